@@ -1,0 +1,1 @@
+"""Users, keys, and the one rule for who may do what."""

@@ -1,0 +1,1 @@
+"""The loop, its models and its tools."""

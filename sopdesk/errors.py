@@ -1,0 +1,67 @@
+"""Failures that a user can act on. Each message names the cause, the input and what to do next."""
+
+
+class SopdeskError(Exception):
+    """The base of every expected failure. `code` is stable, for programs to match on."""
+
+    code = "error"
+
+
+class InvalidInputError(SopdeskError):
+    code = "invalid_input"
+
+
+class TooLargeError(InvalidInputError):
+    code = "too_large"
+
+
+class UnreadableDocumentError(InvalidInputError):
+    """The message gives the cause alone; whoever reports it adds the file's name."""
+
+    code = "unreadable_document"
+
+
+class NotFoundError(SopdeskError):
+    code = "not_found"
+
+
+class ConflictError(SopdeskError):
+    code = "conflict"
+
+
+class EmptyKnowledgeBaseError(ConflictError):
+    code = "empty_knowledge_base"
+
+
+class EmbedderMismatchError(ConflictError):
+    code = "embedder_mismatch"
+
+
+class NotAuthenticatedError(SopdeskError):
+    code = "not_authenticated"
+
+
+class ForbiddenError(SopdeskError):
+    code = "forbidden"
+
+
+class ConfigurationError(SopdeskError):
+    code = "configuration"
+
+
+class EncoderUnavailableError(SopdeskError):
+    code = "encoder_unavailable"
+
+
+class StorageError(SopdeskError):
+    code = "storage"
+
+
+class ModelError(SopdeskError):
+    """The language model could not be reached, or refused the request."""
+
+    code = "model_failed"
+
+    def __init__(self, message: str, run_id: str | None = None) -> None:
+        super().__init__(message)
+        self.run_id = run_id

@@ -1,0 +1,1 @@
+"""Scoring search and answers against a question set."""

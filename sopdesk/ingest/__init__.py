@@ -1,0 +1,1 @@
+"""Offline: sources, readers, outline, chunks, embeddings, store."""

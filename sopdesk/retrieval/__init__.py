@@ -1,0 +1,1 @@
+"""Online: query, keyword and dense candidates, fusion, reranking, passages."""

@@ -1,0 +1,1 @@
+"""SQL tables, which are the record, and the Qdrant index of them."""
