@@ -18,7 +18,7 @@ def legacy_kind(data: bytes) -> str:
     try:
         with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_FATAL) as container:
             kind, is_locked = _inspect(container)
-            is_cut = any("incomplete" in issue or "less than" in issue for _, issue in container.parsing_issues)
+            is_cut = any("incomplete" in issue or "less than" in issue for _, issue in container.parsing_issues)  # type: ignore[attr-defined]
     except (OSError, ValueError, IndexError, struct.error) as error:
         raise _damaged() from error
     if is_locked:
@@ -32,7 +32,7 @@ def _damaged() -> UnreadableDocumentError:
     return UnreadableDocumentError("it is truncated or damaged; copy or save it again")
 
 
-def _inspect(container: "olefile.OleFileIO") -> tuple[str, bool]:
+def _inspect(container: "olefile.OleFileIO[str]") -> tuple[str, bool]:
     if container.exists("EncryptedPackage"):
         return "", True
     if container.exists("WordDocument"):

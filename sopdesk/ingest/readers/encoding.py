@@ -30,7 +30,7 @@ _FREQUENT = (
     "常先通教原提立及比员解名论处义各入条平系活更别女变四总何电数安少报才结受目量建务接必场件计管期市资金指统区保至形社便"
     "空决治司基书非则却达放强即权思完设式记品住告类求据程北规交未取格望术领共确传观切院识候带导运改收根造联持组每车亲服办"
     "议元证转准令六七八九五百千万请假薪休勤班病婚丧津贴补助费申核奖职劳雇退离试训考绩迟早加餐旅差单额需须依照满给付支周星"
-    "号级项章节险税扣超逾台您谢欢迎姓称备注销批审签订修版说流步骤午育婴陪伤调绝禁止"
+    "号级项章节险税扣超逾台您谢欢迎姓称备注销批审签订修版说流步骤午育婴陪伤调绝禁止监督检查密卫福罚惩售采购"
 )
 
 # Costs are rough negative log probabilities of one character.
@@ -106,11 +106,20 @@ def _detect(data: bytes, declared: str | None) -> str:
         return "big5hkscs"
     if best == "utf-8":
         return best
+    text = sample.decode(best, errors="replace")
+    han = re.findall("[\u4e00-\u9fff]", text)
+    frequent_share = sum(character in _frequent() for character in han) / (len(han) + 4)
+    if frequent_share > 0.4:
+        return best
     if declared and declared not in costs and not declared.startswith("utf") and _decodes(data, declared):
         return declared
-    if _fits(sample.decode(best, errors="replace"), best):
-        return best
-    return "utf-8" if _decodes(data, "utf-8") else _ask_detector(data)
+    if _fits(text, best):
+        # Korean and Japanese use the same byte ranges, and come out as Chinese that nobody would write.
+        is_doubtful = len(han) > 40 and frequent_share < 0.2
+        return (is_doubtful and _ask_detector(data, ["cp949", "euc_jp", "cp932"])) or best
+    if found := "utf-8" if _decodes(data, "utf-8") else _ask_detector(data):
+        return found
+    raise _not_text()
 
 
 def _fits(text: str, encoding: str) -> bool:
@@ -121,13 +130,11 @@ def _fits(text: str, encoding: str) -> bool:
     return len(unusual) < 8 or sum(unusual) < len(unusual) * 0.35
 
 
-def _ask_detector(data: bytes) -> str:
+def _ask_detector(data: bytes, among: list[str] | None = None) -> str | None:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data[: 2**20]).best()
-    if match is None or not match.coherence:
-        raise _not_text()
-    return match.encoding
+    match = from_bytes(data, cp_isolation=among).best()
+    return match.encoding if match is not None and match.coherence else None
 
 
 def _cost(text: str, encoding: str) -> float:
@@ -149,14 +156,16 @@ def _character_cost(character: str, encoding: str) -> float:
         return _ASCII if character.isprintable() or character in "\t\r\n" else _BROKEN
     if character == "\ufffd":
         return _BROKEN
-    if character in "，。、：；（）「」？！“”‘’—–…•\u3000\xa0":
+    if character in "，。、：；（）「」？！“”‘’—–…•°\u3000\xa0":
         return _PUNCTUATION
     if character in "éèêàáâãäåçíîïñóôõöøúùûüßæœÉÀÇÄÖÜ€£":
         return _ACCENT
-    if character in "¥©®™°§·×÷±½¼¾«»¿¡《》【】『』※●○■□◆★→" or "\uff01" <= character <= "\uff5e":
+    if character in "¥©®™§·×÷±½¼¾«»¿¡《》【】『』※●○■□◆★→" or "\uff01" <= character <= "\uff5e":
         return _SYMBOL
     if "\u2500" <= character <= "\u257f":  # ruled tables
         return _SYMBOL
+    if encoding.startswith("utf") and ("А" <= character <= "я" or "ぁ" <= character <= "ー"):
+        return _COMMON_HAN
     if "\u4e00" <= character <= "\u9fff":
         return _han_cost(character, encoding)
     return _RARE if character <= "\u024f" else _ODD

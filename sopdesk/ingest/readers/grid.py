@@ -122,12 +122,12 @@ def _is_form(rows: Sequence[Row]) -> bool:
 
 def _header_depth(rows: Sequence[Row]) -> int:
     depth = 1
-    while depth < min(_MAX_HEADER_ROWS, len(rows) - 1) and _continues_header(rows[depth - 1], rows[depth]):
+    while depth < min(_MAX_HEADER_ROWS, len(rows) - 1) and _continues_header(rows[0], rows[depth - 1], rows[depth]):
         depth += 1
     return depth
 
 
-def _continues_header(above: Row, row: Row) -> bool:
+def _continues_header(first: Row, above: Row, row: Row) -> bool:
     columns = list(zip(above, row, strict=True))
     divides_a_group = any(
         top is next_top and top.blocks and cell is not next_cell and cell.blocks and next_cell.blocks
@@ -135,8 +135,9 @@ def _continues_header(above: Row, row: Row) -> bool:
     )
     if not divides_a_group:
         return False
-    shares_a_cell = any(top is cell and top.blocks for top, cell in columns)
-    return shares_a_cell or not (above[0].blocks and row[0].blocks) or all(cell.is_header for cell in filled(row))
+    if not row[0].blocks or row[0] is first[0] or all(cell.is_header for cell in filled(row)):
+        return True
+    return above is first and not (first[0].blocks and first[0] is not first[1]) and not any(c.is_figure for c in row)
 
 
 def _tables(head: Sequence[Row], body: Sequence[Row]) -> list[Block]:

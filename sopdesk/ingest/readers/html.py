@@ -21,6 +21,7 @@ MAX_NESTING = 200
 _DECLARED = re.compile(rb"""(?:charset|encoding)\s{0,3}=\s{0,3}["']?([\w-]{1,30})""", re.IGNORECASE)
 # The parser drops what follows </html>, and Word wraps list numbers in <![if …]>.
 _PARSER_TRAPS = re.compile(r"</(?:body|html)\s{0,9}>|<\?xml[^>]{0,200}>|<!\[(?:end)?if[^>]{0,80}>|\x00", re.IGNORECASE)
+_FONT_TAG = re.compile(r"</?font\b[^<>]{0,200}>", re.IGNORECASE)
 _SOURCE_WRAP = re.compile(rf"(?<=[{HAN}，。、；：])[ \t]*\n\s*(?=[{HAN}，。、；：])")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -60,10 +61,12 @@ def fragment_blocks(markup: str) -> list[Block]:
 
 def _parse(markup: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Old pages never close their formatting tags, so each line nests deeper than the last.
+    if len(_FONT_TAG.findall(markup)) > MAX_NESTING and not re.search("<font[^>]{0,200}style", markup, re.IGNORECASE):
+        markup = _FONT_TAG.sub("", markup)
     root = etree.fromstring(_PARSER_TRAPS.sub("", markup).encode(errors="replace") + b" ", parser)
     if root is None:
         return lxml.html.Element("html")
-    # Old pages never close these, so each line nests deeper than the last.
     for element in list(root.iter("font", "b", "i", "u", "span")):
         if not {"style", "class", "hidden"} & set(element.keys()):
             element.tag = "unstyled"

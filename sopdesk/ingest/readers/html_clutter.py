@@ -17,7 +17,7 @@ _MENU_NAME = re.compile(
 _COOKIE_NOTICE = re.compile(r"cookie[-_ ]?(?:banner|consent|notice|bar)")
 _OPENS_ON_CLICK = re.compile(r"accordi|collaps|panel|pane\b|\btabs?\b|tabcontent|faq|answer|toggle|expand|fold|content")
 _HIDDEN_STYLE = re.compile(r"display\s?:\s*none|visibility\s?:\s*hidden|mso-hide\s?:\s*all")
-_HIDDEN_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "screen-reader-text", "headerlink"}
+_HIDDEN_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "screen-reader-text", "headerlink", "permalink"}
 _CONTAINERS = {
     "div",
     "ul",

@@ -124,7 +124,7 @@ def _settle_line_breaks(tokens: list[Token]) -> None:
         "".join(token.content for token in tokens[start + 1 : end] if token.type in ("text", "code_inline"))
         for start, end in pairwise([-1, *breaks, len(tokens)])
     ]
-    for index, joint in zip(breaks, joints(lines, NARROWEST_MARGIN), strict=True):
+    for index, joint in zip(breaks, joints(lines, NARROWEST_MARGIN, wraps_anywhere=True), strict=True):
         if joint == "\n":
             tokens[index].type = "hardbreak"
         elif tokens[index].type == "softbreak":

@@ -69,7 +69,9 @@ class Package:
         # The same content is often there twice, for new and for old programs.
         for alternatives in list(root.iter("AlternateContent")):
             kept = next((form for form in alternatives if form.find(".//t") is not None), None)
-            alternatives[:] = alternatives[-1:] if kept is None else [kept]
+            for form in list(alternatives)[:-1] if kept is None else list(alternatives):
+                if form is not kept:
+                    alternatives.remove(form)
         etree.strip_tags(root, "AlternateContent", "Choice", "Fallback")
         return root
 

@@ -101,15 +101,15 @@ def _rich_text(item: Element) -> str:
 
 
 def _styles(root: Element) -> list[_Style]:
-    own = {integer(one, "numFmtId"): one.get("formatCode", "") for one in root.iterfind("numFmts/numFmt")}
-    formats = {**BUILTIN_FORMATS, **_LOCAL_FORMATS, **own}
+    own = {integer(one, "numFmtId") or 0: one.get("formatCode", "") for one in root.iterfind("numFmts/numFmt")}
+    formats: dict[int, str] = {**BUILTIN_FORMATS, **_LOCAL_FORMATS, **own}
     bold = {
         index
         for index, font in enumerate(root.iterfind("fonts/font"))
         if any(switch.get("val", "1") in _TRUE for switch in font.iter("b"))
     }
     return [
-        _Style(formats.get(integer(style, "numFmtId")), integer(style, "fontId") in bold)
+        _Style(formats.get(integer(style, "numFmtId") or 0), integer(style, "fontId") in bold)
         for style in root.iterfind("cellXfs/xf")
     ]
 

@@ -13,7 +13,7 @@ _NUMBER = r"[\d一二三四五六七八九十百千零〇壹貳贰參叁肆伍�
 _CLAUSE = rf"第\s?{_NUMBER}(?:[-之]{_NUMBER})?\s?[編编章節节條条款項项點点](?:之{_NUMBER})?"
 _DIVISION = r"(?:Article|Section|Chapter|Part|Step|Appendix|ARTICLE|SECTION|CHAPTER|PART|§)\s?[\dIVXA-Z][\d.IVX]{0,8}"
 _ITEM = re.compile(
-    rf"[-*+–]\s|[•·‧●○◎■□◆◇▪※★☆➢►①-⒛㈠-㈩]|{_NUMBER}[、．](?!\d)|[甲乙丙丁戊己庚辛]、|[(（](?:{_NUMBER}|[a-zA-Z]|[ivx]{{1,4}})[)）]"
+    rf"[-*+]\s|–\s[^a-z]|[•·‧●○◎■□◆◇▪※★☆➢►①-⒛㈠-㈩]|{_NUMBER}[、．](?!\d)|[甲乙丙丁戊己庚辛]、|[(（](?:{_NUMBER}|[a-zA-Z]|[ivx]{{1,4}})[)）]"
     rf"|\d{{1,3}}[.)）](?!\d)|(?:[a-zA-Z]|[ivxIVX]{{1,4}})[.)]\s|{_CLAUSE}(?:$|[\s(（【])|[QA問问答]\d{{0,3}}[:：]"
     rf"|\d{{1,3}}(?:\.\d{{1,3}}){{1,5}}\.?\s+[A-Z]|{_DIVISION}(?:$|:|\s+[-–—A-Z])|#{{1,6}}\s"
 )
@@ -21,6 +21,7 @@ _ITEM = re.compile(
 _MAYBE_ITEM = re.compile(rf"{_CLAUSE}|\d{{1,3}}\.\d|{_DIVISION}\b")
 _TITLE = re.compile(rf"(?:{_CLAUSE}|{_DIVISION})(?:\s[^，,。；;]{{0,30}})?")
 _LABEL = re.compile(r"[^\s:：，,。.a-z][^:：，,。.]{0,24}(?:：|:\s)")
+_LEADS_ON = re.compile(r"(?:\b(?:the|this|in|of|see|under|to|per|and|or|by|with)|依|依據|依据|依照|按照)$")
 _CLOSERS = "\"'”’)）」』】"
 _CHINESE = re.compile(f"[{HAN}\u3000-\u30ff\uff00-\uffef]")
 
@@ -36,14 +37,18 @@ def margin_of(lines: Sequence[str]) -> int | None:
     return margin if NARROWEST_MARGIN <= margin <= _WIDEST_MARGIN else None
 
 
-def joints(lines: Sequence[str], margin: int | None) -> list[str]:
-    """What stands between each line and the next: a new line, a space or nothing. No line is blank."""
+def joints(lines: Sequence[str], margin: int | None, wraps_anywhere: bool = False) -> list[str]:
+    """What stands between each line and the next: a new line, a space or nothing.
+
+    `wraps_anywhere` is for Markdown, where a link's hidden address makes a full line of Western text look short.
+    """
     texts = [line.strip() for line in lines]
     is_prose = any(below[:1].islower() and not _ITEM.match(below) for below in texts[1:])
-    return [
-        _glue(text, below) if _runs_on(text, below, _is_full(line, below, margin), is_prose) else "\n"
-        for line, (text, below) in zip(lines, pairwise(texts), strict=False)
-    ]
+    found = []
+    for line, (text, below) in zip(lines, pairwise(texts), strict=False):
+        is_full = _is_full(line, below, margin) or (wraps_anywhere and not _CHINESE.search(text + below))
+        found.append(_glue(text, below) if _runs_on(text, below, is_full, is_prose) else "\n")
+    return found
 
 
 def unwrap(lines: Sequence[str], margin: int | None) -> list[str]:
@@ -64,6 +69,8 @@ def _is_full(line: str, below: str, margin: int | None) -> bool:
 
 def _runs_on(text: str, below: str, is_full: bool, is_prose: bool) -> bool:
     end = text.rstrip(_CLOSERS)[-1:]
+    if _MAYBE_ITEM.match(below) and _LEADS_ON.search(text[-12:]):
+        return True
     if not end or not below or _ITEM.match(below) or end in "。！？；：" or "\t" in text:
         return False
     if below[0] in "，。、；：）」":
