@@ -72,6 +72,8 @@ _UNIT_AFTER = re.compile(
 _START = re.compile(
     rf"{NUMBER}|(?P<half>半|\bhalf an?\b)|(?P<article>\ban?(?= (?:year|month|week|day|hour)\b))",
 )
+_ASIDE_BEFORE_UNIT = re.compile(r"\+| or (?:more|less|fewer)")  # 10+ years
+_REPEATED_IN_DIGITS = re.compile(r"(?<=[a-z]) \([0-9,]{1,9}\)")  # ten (10) days
 _THOUSANDS = re.compile(r"(k| thousand)(?![a-z])|( million)")
 _HALF_BEFORE_UNIT = re.compile(r" ?个半| and a half| ?½")
 _HALF_AFTER_UNIT = re.compile(r"半(?![年个天日月薪小数])| and a half")
@@ -82,6 +84,7 @@ _A_LITTLE_LESS = re.compile(
     r"|[不未没]有?[到满足达]|almost|nearly|not (?:quite|yet|even)|(?:short|shy) of|coming up on|close to"
     r"|under|(?:less|fewer) than) ?\Z"
 )
+_A_LITTLE_LESS_AFTER = re.compile(r" ?(?:,?[还只]?差(?![旅不])|(?:不到|[未不]满)(?! ?[0-9一二两三四五六七八九十半]))")
 _A_LITTLE_MORE = re.compile(r"(?:(?<![不未没得])(?:超过|逾)了?|\bover|(?<!no )(?<!not )more than) ?\Z")
 _MEANS_MONTHS_BEFORE = re.compile(r"(?:[满逾足]|超过) ?\Z")
 _MEANS_MONTHS_AFTER = re.compile(r" ?(?:以[上下内]|未满)")
@@ -89,7 +92,7 @@ _COMPOUND_JOINT = re.compile(r" ?(?:又|零|加|and|(?<=[a-z]),)? ?")
 _STARTS_AN_OUTCOME = re.compile(r"'?s? (?:after|if|for (?:[0-9]|those|over|more|service)|notice|pay)")
 _SMALLER_UNITS = {"year": ("month", "week", "day"), "month": ("week", "day"), "week": ("day",), "hour": ("minute",)}
 _RANGE_JOINT = re.compile(
-    r"(?: ?\((?:不?含|inclusive)\))?(?: or more|以上)?,? ?(?P<word>[-~〜–—至到]|to|through|and|but|or)? ?"
+    r"(?: ?\((?:不?含|inclusive)\))?(?: or more|以上)?,? ?(?P<word>[-~〜–—至到或、]|to|through|and|but|or)? ?"
     r"(?P<bound>未满|不满|不足|<=?|(?:less|fewer) than|under|up to|not? more than)? ?第? ?"
 )
 
@@ -121,7 +124,10 @@ def _read(folded: str, number: re.Match[str]) -> Quantity | None:
     if value is None:
         return None
     lean = spread = 0
-    end += folded.startswith("+", end) and bool(_UNIT_AFTER.match(folded, end + 1))  # 10+ years
+    if (aside := _ASIDE_BEFORE_UNIT.match(folded, end)) and _UNIT_AFTER.match(folded, aside.end()):
+        end = aside.end()
+    elif repeated := _REPEATED_IN_DIGITS.match(folded, end):
+        end = repeated.end()
     if scale := _THOUSANDS.match(folded, end):
         value, end = value * (1000 if scale[1] else 10**6), scale.end()
     elif half := _HALF_BEFORE_UNIT.match(folded, end):
@@ -194,6 +200,6 @@ def _stands_alone(folded: str, quantity: Quantity) -> bool:
 
 def _with_lean(folded: str, quantity: Quantity) -> Quantity:
     window = max(0, quantity.start - 16), quantity.start
-    if _A_LITTLE_LESS.search(folded, *window):
+    if _A_LITTLE_LESS.search(folded, *window) or _A_LITTLE_LESS_AFTER.match(folded, quantity.end):
         return replace(quantity, lean=-1)
     return replace(quantity, lean=1) if _A_LITTLE_MORE.search(folded, *window) else quantity

@@ -34,13 +34,15 @@ _ABOUT_MONEY = re.compile(
 def find_asked(question: str) -> list[Asked]:
     folded = fold(question)
     conditions = find_conditions(folded, [_with_implied_unit(folded, q) for q in find_quantities(question)])
-    asked = []
+    asked: list[Asked] = []
     for at, condition in enumerate(conditions):
         earliest = conditions[at - 1].end if at else 0
         quantity = condition.quantities[0]
         before = _PAUSE.split(folded[earliest : quantity.start])[-1]
         after = folded[condition.end : condition.end + 30]
         topic = (topic_after(after) or topic_before(before)) if quantity.dimension == "duration" else None
+        if asked and before.strip() in ("、", "或", "or"):  # 年資三、四年
+            topic = topic or asked[-1].topic
         if not _is_beside_the_point(folded, quantity, before, after, topic):
             asked.append(Asked(quantity, *_span(condition), topic))
     return asked

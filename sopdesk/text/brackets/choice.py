@@ -5,17 +5,20 @@ from decimal import Decimal
 from itertools import groupby
 
 from sopdesk.text.brackets.asked import Asked, find_asked
-from sopdesk.text.brackets.conditions import Condition, Point
+from sopdesk.text.brackets.conditions import Condition, Firmness, Point
 from sopdesk.text.brackets.groups import Bracket, Candidate, Group, outranks, terms
 from sopdesk.text.brackets.prose import groups_in_prose
 from sopdesk.text.brackets.tables import groups_in_table, is_table_row
 from sopdesk.text.fold import fold
+from sopdesk.text.quantities import find_quantities
 from sopdesk.text.units import UNITS, counts_in_months, same_currency
 
-LONGEST_TEXT = 10_000  # characters; a passage is a few hundred
+# Far above a real passage. Past any of these nothing is chosen.
+LONGEST_TEXT, MOST_LINES, MOST_QUANTITIES = 10_000, 300, 300
 
 # How far a count of days can be from the mean length of so many months.
 _CALENDAR_SLACK = Decimal("2.5")
+_SHORTEST_SCALE_OF_SERVICE = 90  # days
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class BracketChoice:
 
 def select_brackets(question: str, passage: str) -> BracketChoice | None:
     """None when the passage lists no brackets that a quantity of the question can be compared with."""
-    if max(len(question), len(passage)) > LONGEST_TEXT or not (asked := find_asked(question)):
+    if _too_large(question) or not (asked := find_asked(question)) or _too_large(passage):
         return None
     wording = terms(fold(question))
     held: list[Bracket] = []
@@ -43,6 +46,10 @@ def select_brackets(question: str, passage: str) -> BracketChoice | None:
     # A row with two conditions (a grade and years of service) must meet both.
     held = [bracket for bracket in dict.fromkeys(held) if bracket not in others]
     return BracketChoice(tuple(held), tuple(dict.fromkeys(others)))
+
+
+def _too_large(text: str) -> bool:
+    return len(text) > LONGEST_TEXT or text.count("\n") > MOST_LINES or len(find_quantities(text)) > MOST_QUANTITIES
 
 
 def _groups(passage: str) -> list[Group]:
@@ -70,6 +77,8 @@ def _comparable(asked: list[Asked], group: Group) -> list[Asked]:
     if topic and (on_topic := [each for each in alike if each.topic == topic]):
         return on_topic
     alike = [each for each in alike if not (topic and each.topic)]
+    if max(bound.size for bound in bounds) < _SHORTEST_SCALE_OF_SERVICE:
+        alike = [each for each in alike if each.topic != "service"]
     calendars = {counts_in_months(bound.unit) for bound in bounds}
     if same_units := [each for each in alike if counts_in_months(each.quantity.unit) in calendars]:
         return [each for each in same_units if each.topic == "service"] or same_units
@@ -93,21 +102,19 @@ def _points(asked: Asked, group: Group) -> list[Point]:
 
 def _holders(group: Group, point: Point, wording: frozenset[str]) -> list[Candidate]:
     holders = [member for member in group if member.condition.holds(point)] or _across_gap(group, point)
-    # At a shared end, "5 or more" and "up to 5" speak more plainly than "3-5".
-    if any(_states(member.condition, point) for member in holders):
-        holders = [member for member in holders if not _leaves_open(member.condition, point)]
+    ends = [_firmness_at(point, member.condition) for member in holders]
+    firmest = max((end for end in ends if end is not None), default=None)
+    holders = [member for member, end in zip(holders, ends, strict=True) if end in (None, firmest)]
     holders = [member for member in holders if not any(_displaces(other, member, wording) for other in holders)]
     return sorted(holders, key=lambda member: (-member.condition.first[0], member.condition.last))
 
 
-def _states(condition: Condition, point: Point) -> bool:
-    return any(
-        bound and bound.stated and (bound.quantity.size, 0) == point for bound in (condition.low, condition.high)
-    )
-
-
-def _leaves_open(condition: Condition, point: Point) -> bool:
-    return point in (condition.first, condition.last) and not condition.is_exact and not _states(condition, point)
+def _firmness_at(point: Point, condition: Condition) -> Firmness | None:
+    """None when the point is not one of the condition's ends."""
+    if condition.is_exact:
+        return Firmness.WORDED
+    ends = (bound for bound in (condition.low, condition.high) if bound and (bound.quantity.size, 0) == point)
+    return next((bound.firmness for bound in ends), None)
 
 
 def _displaces(higher: Candidate, lower: Candidate, wording: frozenset[str]) -> bool:

@@ -20,7 +20,9 @@ class Clause:
 
 _MARKER = re.compile(LIST_MARKER)
 _CLAUSE_END = re.compile(r"[;。!?]|(?<!e\.g)(?<!i\.e)(?<!u\.s)\.(?= [a-z*]|$)")
-_PAUSE = re.compile(r",(?![0-9]{3}(?![0-9]))|(?<![0-9]),|、| (?=and |but |or |while )")
+_PAUSE = re.compile(
+    r",(?![0-9]{3}(?![0-9]))|(?<![0-9]),|、| / | (?=and |but |or |while )|(?=\([0-9一二三四五六七八九十]\))"
+)
 # A limit on what is granted or owed, a fine, or a rate: none of these is a condition.
 _OUTCOME_BEFORE = re.compile(
     r"(?:[处罚](?:以|款|锾)?(?:每人)?|给予?|给与|[发核]给|补助|(?<!申)[得可](?:请|休)?|[应须]当?[于在]?|每|最[长高]|加?至"
@@ -103,6 +105,8 @@ def _parts(folded: str, start: int, end: int, inside: list[Condition]) -> list[t
         pauses = [at for at in pauses if not any(other.start < at < other.end for other in inside)]
         if pauses:
             cuts.append(pauses[-1])
+        elif folded[later.start - 1] == " " and not folded[later.start - 2].isascii():  # 未滿3年 7天 滿3年 10天
+            cuts.append(later.start)
 
     def stands_alone(part_start: int, part_end: int) -> bool:
         mentioned = [condition for condition in inside if part_start <= condition.start < part_end]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from enum import IntEnum
 
 from sopdesk.text.quantities import Quantity
 
@@ -12,11 +13,19 @@ _LOWEST: Point = (Decimal("-Infinity"), 0)
 _HIGHEST: Point = (Decimal("Infinity"), 0)
 
 
+class Firmness(IntEnum):
+    """How plainly a bound says that it includes its own value. Where two brackets share an end, the firmer has it."""
+
+    BARE = 0  # 3-5
+    WORDED = 1  # 五年以上, "up to 5"
+    NOTED = 2  # 五年（含）以上
+
+
 @dataclass(frozen=True)
 class Bound:
     quantity: Quantity
     inclusive: bool = True
-    stated: bool = True  # False for the ends of "3-5", which do not say whether they are included
+    firmness: Firmness = Firmness.WORDED
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ _LESS = "(?:less|fewer|shorter|lower|younger) than|under|below"
 _NOT = "(?:not?|n't) "
 # The leftmost match wins, so 未滿 is never read as 滿.
 _BEFORE = re.compile(
-    "(?<![a-z])(?:"
+    "(?:(?<![a-z])|(?![a-z]))(?:"
     f"(?P<at_most>[不未没]得?(?:超过|超出|逾|[高多大]于)|[小少低]于或?等于|[至最]多|<=|=<|[≤≦⩽]"
     f"|{_NOT}(?:to )?(?:{_MORE})"
     f"|(?:{_LESS}) or equal to|up to(?: and including)?|at most|within|(?:a )?maximum of)"
@@ -82,6 +91,7 @@ _AFTER = re.compile(
     r"|(?P<below>未满(?! ?(?:[0-9一二两三四五六七八九十半$]|新台币|nt)))"
     r")?" + _NOTE.format("late_")
 )
+_INSIDE = re.compile(r"(?P<at_least>\+| or more)|(?P<at_most> or (?:less|fewer))")  # "3 or more years"
 _DASH = re.compile(r"[ *]{0,3}(?:[-~〜–—―−至到]{1,2}|to|through|thru)[ *]{0,3}第? ?")
 _AND = re.compile(r" ?(?:and|[与和及]) ?")
 _NEXT_GRADE = re.compile(r" ?(?:、|[与和及或/]|and|or) ?第? ?")
@@ -112,13 +122,15 @@ def _read(folded: str, quantity: Quantity, earliest: int, following: int) -> Con
     written = folded[quantity.start : quantity.end]
     # 超過三年以上 excludes three years, as its first word says; in 滿三年以內 the last word is the one that compares.
     kind = suffix if suffix and prefix in (None, "at_least", "between") else prefix
-    kind = kind or ("at_least" if "+" in written else None)
+    if not kind and (inside := _INSIDE.search(written)):
+        kind = inside.lastgroup
 
     excluded = bool(after["early_out"] or after["late_out"] or "(不含)" in written)
     included = bool(after["early_in"] or after["late_in"] or "(含)" in written)
     inclusive = included or not (excluded or kind in ("below", "above"))
     opens_range = kind in (None, "between") or (before is not None and before[0].startswith("from") and not suffix)
-    bound = Bound(quantity, inclusive, stated=included or excluded or not opens_range)
+    firmness = Firmness.NOTED if included else Firmness.BARE if opens_range else Firmness.WORDED
+    bound = Bound(quantity, inclusive, firmness)
     start = before.start() if before else quantity.start
     end = min(after.end(), following) if suffix or included or excluded else quantity.end
     low, high = kind not in ("at_most", "below"), kind not in ("at_least", "above")

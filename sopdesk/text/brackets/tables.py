@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from sopdesk.text.brackets.conditions import Condition, find_conditions
+from sopdesk.text.brackets.conditions import Condition, Firmness, find_conditions
 from sopdesk.text.brackets.groups import Bracket, Candidate, Group, is_ladder, split_into_groups, terms
 from sopdesk.text.brackets.topics import topic_before
 from sopdesk.text.fold import fold
 from sopdesk.text.quantities import Quantity, find_quantities
 
+_MOST_COLUMNS = 12  # conditions stand on the left
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"[|: -]+")
 _PARENTHESES = re.compile(r"\((?:单位:|in )?([^()]{1,20})\)")
@@ -41,7 +42,7 @@ def groups_in_table(lines: list[str]) -> list[Group]:
     header = lines[0].strip() if rules[:1] == [1] else None
     rows = [line.strip() for line in lines[2 if header else 0 :]]
     cells = [_cells(row) for row in rows]
-    width = max(map(len, cells), default=0)
+    width = min(max(map(len, cells), default=0), _MOST_COLUMNS)
     titles = [*_cells(header or ""), *[""] * width][:width]
     columns = [[row[at] if at < len(row) else "" for row in cells] for at in range(width)]
     if width > 2 and _INDEX.fullmatch(titles[0]) and all(cell.isdigit() for cell in columns[0]):
@@ -126,7 +127,7 @@ def _as_header_says(condition: Condition, title: str) -> Condition:
     """Under 年資滿 or "Up to", a single value is a bound."""
     if not condition.is_exact or not condition.low or bool(_FROM.search(title)) == bool(_TO.search(title)):
         return condition
-    bound = replace(condition.low, inclusive=not _EXCLUDES.search(title), stated=True)
+    bound = replace(condition.low, inclusive=not _EXCLUDES.search(title), firmness=Firmness.WORDED)
     if _FROM.search(title):
         return replace(condition, low=bound, high=None)
     return replace(condition, low=None, high=bound)
