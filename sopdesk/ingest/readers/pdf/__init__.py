@@ -1,24 +1,16 @@
-"""Reads a PDF as its reader sees it."""
+"""Reads a PDF as its reader sees it.
 
-from sopdesk.errors import TooLargeError, UnreadableDocumentError
-from sopdesk.ingest.blocks import Paragraph, Reading, ReadLimits
+A PDF holds placed characters, not paragraphs, so the structure is rebuilt in stages:
+
+1. `pages` gets spans of text and rules from PDFium, or from OCR.
+2. `layout` turns each page upright, lifts out its tables and puts its columns in order.
+3. `flow` drops running headers, joins lines and tables across pages, and marks the headings.
+"""
+
+from sopdesk.ingest.blocks import Reading, ReadLimits
 
 
 def read_pdf(data: bytes, limits: ReadLimits) -> Reading:
-    import pypdfium2
+    from sopdesk.ingest.readers.pdf.document import read_document
 
-    try:
-        document = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        raise UnreadableDocumentError(f"the PDF is damaged or needs a password: {error}") from error
-    with document:
-        if len(document) > limits.pages:
-            raise TooLargeError(f"the PDF has {len(document)} pages and the limit is {limits.pages}; split it")
-        return Reading(
-            tuple(
-                Paragraph(line, number)
-                for number, page in enumerate(document, 1)
-                for line in page.get_textpage().get_text_range().splitlines()
-                if line.strip()
-            )
-        )
+    return read_document(data, limits)

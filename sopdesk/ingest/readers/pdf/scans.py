@@ -1,0 +1,34 @@
+"""Reads a picture of a page into the same shape as a page of text."""
+
+from typing import TYPE_CHECKING
+
+from sopdesk.ingest.readers.ocr import recognise
+from sopdesk.ingest.readers.pdf.model import DOWNWARDS, Box, Sheet, Span
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_BODY_SIZE = 12.0  # a picture has no known scale, so it is given the one at which its text has this size
+
+
+def scan(picture: "Image") -> Sheet:
+    found = recognise(picture)
+    thicknesses = sorted(line.thickness for line in found.lines for _ in line.text)
+    usual = thicknesses[len(thicknesses) // 2] if thicknesses else _BODY_SIZE
+    scale = 1.25 * _BODY_SIZE / usual  # a line's box is this much thicker than its letters
+
+    def scaled(box: Box) -> Box:
+        return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
+
+    spans = []
+    for order, line in enumerate(found.lines):
+        # Boxes vary in thickness with their letters, so only a plain difference counts as another size.
+        size = _BODY_SIZE * 1.5 if line.thickness > 1.4 * usual else _BODY_SIZE
+        left, top, right, bottom = scaled(line.box)
+        x, y, margin = (left + right) / 2, (top + bottom) / 2, min(0.15 * size, (right - left) / 4)
+        if line.vertical:
+            box = x - size / 2, top + margin, x + size / 2, bottom - margin
+        else:
+            box = left + margin, y - size / 2, right - margin, y + size / 2
+        spans.append(Span(line.text, *box, size, order, turn=DOWNWARDS if line.vertical else 0))
+    return Sheet(scaled((0, 0, *found.size)), spans, [scaled(rule) for rule in found.rules])
