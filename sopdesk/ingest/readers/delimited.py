@@ -11,11 +11,14 @@ from sopdesk.ingest.readers.sheet_layout import sheet_blocks
 
 _SEPARATORS = "\t;|,，"  # in a tie the first wins, because commas also stand inside values
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)  # as pasted from a chat
 _PROTECTED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep Excel from dropping leading zeros
 _SAMPLE_CHARACTERS = 65536
 
 
 def read_delimited(text: str) -> Reading:
+    if fenced := _FENCED.fullmatch(text.strip()):
+        text = fenced[1]
     declared = _DECLARATION.match(text)
     text = text[declared.end() :] if declared else text
     separator = declared[1] if declared else _separator(text)
@@ -70,8 +73,9 @@ def _records_with_stray_quotes(lines: list[str], separator: str) -> list[list[st
             records.append(next(reader))
             start += reader.line_num
         except csv.Error:
-            field = rf' *"((?:[^"]|"")*)" *(?:{re.escape(separator)}|$)|([^{re.escape(separator)}]*)(?:.|$)'
-            records.append([quoted.replace('""', '"') or bare for quoted, bare in re.findall(field, lines[start])])
+            mark = re.escape(separator)
+            fields = re.findall(rf' *"((?:[^"]|"")*+)" *{mark}|([^{mark}]*){mark}', lines[start] + separator)
+            records.append([quoted.replace('""', '"') or bare for quoted, bare in fields])
             start += 1
     return records
 

@@ -22,6 +22,7 @@ _USUAL = ("utf-8", "cp950", "big5hkscs", "gb18030", "cp1252", "utf-16-le", "utf-
 _SUPERSETS = {"big5": "cp950", "gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "cp1252"}
 _SAMPLE_BYTES = 8192
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _FREQUENT = (
     "的一是不了在人有我他这个们中来上大为和国地到以说时要就出会可也你对生能而子那得于着下自之年过发后作里用道行所然家种事"
@@ -50,12 +51,12 @@ def decode(data: bytes, declared: str | None = None) -> Decoded:
     if encoding != "utf-16-le" or len(data) % 2:
         data = _without_padding(data, encoding)
     encoding = encoding or _detect(data, _codec(declared))
-    text = data.decode(encoding, errors="replace").replace("\ufeff", "")
+    text = _COLOUR_CODE.sub("", data.decode(encoding, errors="replace")).replace("\ufeff", "")
     broken = text.count("\ufffd")
     if len(_CONTROLS.findall(text)) > 2 + len(text) / 50 or broken > 2 + len(text) / 10:
         raise _not_text()
     warnings = (f"{broken} damaged character(s) could not be read as {encoding} and show as \ufffd",) if broken else ()
-    return Decoded(re.sub("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text), warnings)
+    return Decoded(re.sub("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text.replace("\x00", "")), warnings)
 
 
 def _not_text() -> UnreadableDocumentError:

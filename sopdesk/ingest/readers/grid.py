@@ -167,7 +167,7 @@ def _tables(head: Sequence[Row], body: Sequence[Row]) -> list[Block]:
 
 
 def _spans_table(row: Row) -> bool:
-    return row[0] is row[-1] and bool(row[0].blocks)
+    return len(set(row)) == 1 and bool(row[0].blocks)
 
 
 def _row_texts(row: Row, owners: Sequence[tuple[Cell, ...]]) -> list[str]:

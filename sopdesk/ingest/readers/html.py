@@ -12,7 +12,7 @@ from sopdesk.ingest.blocks import Block, Heading, Paragraph, Reading
 from sopdesk.ingest.readers.counters import format_counter
 from sopdesk.ingest.readers.encoding import decode
 from sopdesk.ingest.readers.grid import EMPTY, Cell, check_size, one_line, table_blocks
-from sopdesk.ingest.readers.html_clutter import remove_menus, remove_unseen
+from sopdesk.ingest.readers.html_clutter import label_tab_panels, remove_menus, remove_unseen
 from sopdesk.ingest.readers.inline import raised, struck
 from sopdesk.ingest.readers.text import text_blocks
 from sopdesk.text.fold import HAN
@@ -48,6 +48,7 @@ def read_html(data: bytes, charset: str | None = None) -> Reading:
     root = _parse(decoded.text)
     title = " ".join((root.findtext("head/title") or "").split())
     remove_unseen(root)
+    label_tab_panels(root)
     remove_menus(root)
     return Reading(tuple(_blocks_in(root)), title or None, decoded.warnings)
 

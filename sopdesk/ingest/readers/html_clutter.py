@@ -2,6 +2,7 @@
 
 import re
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 _NEVER_TEXT = (
@@ -11,7 +12,7 @@ _NEVER_TEXT = (
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "toolbar"}
 _FRAME_ROLES = {"banner", "contentinfo", "complementary"}
 _MENU_NAME = re.compile(
-    r"(?<![a-z])(?:\w{0,6}(?:nav|menu)(?:bar|s|igation|box)?|breadcrumbs?|crumbs?|header|footer|masthead|sidebar|"
+    r"(?<![a-z])(?:\w{0,6}(?:nav|menu)(?:bar|s|igation|box)?|breadcrumbs?|crumbs?|path|header|footer|masthead|sidebar|"
     r"toolbar|toc|pagination|pager|share|social|skip\w{0,6}|\w{0,6}lang(?:uages?)?|quickview|editsection)(?![a-z])"
 )
 _COOKIE_NOTICE = re.compile(r"cookie[-_ ]?(?:banner|consent|notice|bar)")
@@ -34,6 +35,7 @@ _CONTAINERS = {
     "form",
     "a",
 }
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"(?:sm|md|lg|xl):(?:block|flex|grid|inline|table)")
 _SENTENCE_END = re.compile(r"[。；]|[a-z]{2}\.(?:\s|$)")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -52,16 +54,16 @@ def remove_unseen(root: HtmlElement) -> None:
 def remove_menus(root: HtmlElement) -> None:
     """A page that is all links, such as an index of forms, keeps them."""
     menus: list[HtmlElement] = []
-    pending = list(root)
+    pending, edges = list(root), _at_edges(root)
     while pending:
         element = pending.pop()
-        if _is_menu(element):
+        if _is_menu(element, element in edges):
             menus.append(element)
         else:
             pending += element
     if sum(map(_length, menus)) < _length(root):
         for menu in menus:
-            menu.drop_tree()
+            menu.clear(keep_tail=True)  # an emptied cell keeps the next ones in their columns
 
 
 def _names(element: HtmlElement) -> str:
@@ -76,10 +78,11 @@ def _length(element: HtmlElement) -> int:
 def _is_hidden(element: HtmlElement) -> bool:
     if element.tag == "body":  # hidden until a script has run
         return False
+    classes = element.get("class", "")
     return (
         element.get("hidden") not in (None, "until-found")
         or bool(_HIDDEN_STYLE.search(element.get("style", "").lower()))
-        or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+        or (not _HIDDEN_CLASSES.isdisjoint(classes.split()) and not _SHOWN_ON_WIDE_SCREENS.search(classes))
     )
 
 
@@ -98,10 +101,10 @@ def _can_be_opened(element: HtmlElement, controlled: set[str]) -> bool:
     return bool(_OPENS_ON_CLICK.search(f"{_names(element)} {around}"))
 
 
-def _is_menu(element: HtmlElement) -> bool:
+def _is_menu(element: HtmlElement, is_at_edge: bool) -> bool:
     role, names = element.get("role"), _names(element)
     if element.tag == "button":
-        return element.get("aria-expanded") is None and _length(element) < 12 and not _is_in_heading(element)
+        return _length(element) < 12 and not _opens_a_panel(element)
     if element.tag == "noscript":
         return _length(element) < 200
     if element.tag not in _CONTAINERS or element.xpath("descendant::main | descendant::article"):
@@ -117,13 +120,19 @@ def _is_menu(element: HtmlElement) -> bool:
     unlinked = total - sum(map(_length, links))
     if is_declared:
         return unlinked < 200 or unlinked < total / 2
-    if is_named:
+    if is_named and (len(links) > 1 or "skip" in names):  # one link may be an accordion's title
         return unlinked <= total * 0.6 and not _holds_content(element)
-    return len(links) >= 3 and unlinked <= total * 0.15 and total < 20 * len(links) and _is_at_edge(element)
+    return len(links) >= 3 and unlinked <= total * 0.15 and total < 20 * len(links) and is_at_edge
 
 
-def _is_in_heading(element: HtmlElement) -> bool:
-    return next(element.iterancestors(*_HEADINGS), None) is not None
+def _opens_a_panel(button: HtmlElement) -> bool:
+    following = button.getnext()
+    return (
+        any(re.search("toggle|target|expanded|controls", name) for name in button.attrib)
+        or bool(_OPENS_ON_CLICK.search(_names(button)))
+        or next(button.iterancestors(*_HEADINGS), None) is not None
+        or (following is not None and _is_hidden(following))
+    )
 
 
 def _holds_content(element: HtmlElement) -> bool:
@@ -132,11 +141,30 @@ def _holds_content(element: HtmlElement) -> bool:
     return has_title or len(_SENTENCE_END.findall(" ".join(unlinked))) > 0
 
 
-def _is_at_edge(element: HtmlElement) -> bool:
+def _at_edges(root: HtmlElement) -> set[HtmlElement]:
     """A bare row of links is a menu at the very top or bottom of a page; elsewhere it is a list of forms or such."""
-    if element.tag == "td" or element.xpath("ancestor::main | ancestor::article"):
-        return False
-    if not element.xpath("preceding::text()[normalize-space()][not(ancestor::a[@href])][1]"):
-        return True
-    is_row = element.tag not in ("ul", "ol", "table") and element.find(".//li") is None
-    return is_row and not element.xpath("following::text()[normalize-space()][1]")
+    leading: set[HtmlElement] = set()
+    last = root
+    links = 0
+    is_top = True
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        links += (element.tag == "a") * (1 if event == "start" else -1)
+        if is_top and event == "start":
+            leading.add(element)
+        if text := (element.text if event == "start" else element.tail):
+            is_top = is_top and (links > 0 or not any(map(str.isalnum, text)))
+            last = element if text.strip() and event == "start" else last
+    trailing = {one for one in last.iterancestors() if one.tag != "table" and one.find(".//li") is None}
+    return {one for one in leading | trailing if next(one.iterancestors("main", "article"), None) is None}
+
+
+def label_tab_panels(root: HtmlElement) -> None:
+    """The row of tabs goes as a menu, yet each tab says whom or what its panel is about."""
+    panels = {element.get("id"): element for element in root.xpath("//*[@id]")}
+    for tab in root.xpath("//*[@role='tab' or @data-toggle='tab' or @data-bs-toggle='tab']"):
+        target = tab.get("aria-controls") or tab.get("data-bs-target") or tab.get("href") or ""
+        if (panel := panels.pop(target.lstrip("#"), None)) is not None:
+            label = root.makeelement("p")
+            label.text, label.tail, panel.text = tab.text_content(), panel.text, None
+            panel.insert(0, label)
+            tab.clear(keep_tail=True)

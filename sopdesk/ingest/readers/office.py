@@ -11,7 +11,7 @@ _OPEN_DOCUMENT = {b"text": ("odt", "docx"), b"spreadsheet": ("ods", "xlsx"), b"p
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
 
 
-def read_zip(data: bytes, limits: ReadLimits) -> Reading:
+def read_zip(data: bytes, limits: ReadLimits, is_converted: bool = False) -> Reading:
     package = Package(data, limits)
     if "mimetype" in package and "content.xml" in package:
         return _read_open_document(package, data, limits)
@@ -23,7 +23,7 @@ def read_zip(data: bytes, limits: ReadLimits) -> Reading:
     if "workbook" in main.lower():
         from sopdesk.ingest.readers.workbook import read_workbook
 
-        return read_workbook(package, main)
+        return read_workbook(package, main, is_converted)
     if "presentation" in main.lower():
         from sopdesk.ingest.readers.slides import read_slides
 
@@ -72,4 +72,4 @@ def _open_groups(rtf: bytes) -> int:
 
 
 def read_converted(data: bytes, source: str, target: str, limits: ReadLimits) -> Reading:
-    return read_zip(convert(data, source, target, limits.seconds), limits)
+    return read_zip(convert(data, source, target, limits.seconds), limits, is_converted=True)

@@ -40,9 +40,9 @@ class _Style:
     is_bold: bool = False
 
 
-def read_workbook(package: Package, main: str) -> Reading:
+def read_workbook(package: Package, main: str, is_converted: bool) -> Reading:
     root = package.xml(main)
-    values = _Values(package, main, root)
+    values = _Values(package, main, root, is_converted)
     sheets = root.findall("sheets/sheet")
     named: list[tuple[str, list[Block]]] = []
     warnings: list[str] = []
@@ -64,10 +64,10 @@ def read_workbook(package: Package, main: str) -> Reading:
 
 
 class _Values:
-    def __init__(self, package: Package, main: str, workbook: Element) -> None:
+    def __init__(self, package: Package, main: str, workbook: Element, is_converted: bool) -> None:
         strings, styles = package.linked(main, "sharedStrings"), package.linked(main, "styles")
         self._strings = [_rich_text(item) for item in package.xml(strings).iter("si")] if strings else []
-        self._styles = dict(enumerate(_styles(package.xml(styles)))) if styles else {}
+        self._styles = dict(enumerate(_styles(package.xml(styles), is_converted))) if styles else {}
         self._counts_from_1904 = any(one.get("date1904") in _TRUE for one in workbook.iter("workbookPr"))
 
     def cell(self, element: Element) -> Cell:
@@ -100,8 +100,10 @@ def _rich_text(item: Element) -> str:
     return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
 
 
-def _styles(root: Element) -> list[_Style]:
+def _styles(root: Element, is_converted: bool) -> list[_Style]:
     own = {integer(one, "numFmtId") or 0: one.get("formatCode", "") for one in root.iterfind("numFmts/numFmt")}
+    if is_converted:  # LibreOffice spells out the local date format in the American way
+        own = {number: code.replace("m/d/yyyy", "yyyy-mm-dd") for number, code in own.items()}
     formats: dict[int, str] = {**BUILTIN_FORMATS, **_LOCAL_FORMATS, **own}
     bold = {
         index

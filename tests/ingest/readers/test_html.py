@@ -94,3 +94,15 @@ def test_nesting_is_read_up_to_the_limit_and_refused_past_it(opening):
     assert "deep" in shown(opening * (195 // opening.count("<")) + "deep")[0]
     with pytest.raises(UnreadableDocumentError, match="nested"):
         shown(opening * 5000 + "deep")
+
+
+@pytest.mark.parametrize(
+    "panel",
+    [
+        '<div class="card-header"><a href="#p">病假</a></div><div id="p" class="collapse">三十日</div>',
+        '<button>病假</button><div style="display:none">三十日</div>',
+        '<ul class="nav"><li><a role="tab" href="#p">病假</a></ul><div id="p" hidden>三十日</div>',
+    ],
+)
+def test_a_panel_keeps_its_title(panel):
+    assert shown(f"<h1>請假</h1>{panel}") == ["# 請假", "病假", "三十日"]

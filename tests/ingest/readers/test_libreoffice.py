@@ -1,6 +1,7 @@
 import struct
 
 import docx
+import openpyxl
 import pytest
 
 from sopdesk.errors import UnreadableDocumentError
@@ -9,7 +10,7 @@ from tests.ingest.readers.office_files import lines, reading, saved
 from tests.support.programs import require_program
 
 RTF = rb"{\rtf1\ansi Ten days.\par}"
-SHOWN = ["# 請假", "1. 婚假八日", ("假別", "日數"), ("喪假", "3")]
+SHOWN = ["# 請假", "1. 婚假八日", ("假別", "日數"), ("喪假", "3"), "完"]
 
 
 def converted(target):
@@ -20,6 +21,7 @@ def converted(target):
     table = document.add_table(2, 2)
     for index, text in enumerate(["假別", "日數", "喪假", "3"]):
         table.cell(*divmod(index, 2)).text = text
+    document.add_paragraph("完")
     return convert(saved(document), "docx", target, 120)
 
 
@@ -70,3 +72,24 @@ def test_without_libreoffice_the_message_says_to_install_it(monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name: None)
     with pytest.raises(UnreadableDocumentError, match="needs LibreOffice; install it"):
         reading(RTF, "rules.rtf")
+
+
+def test_an_old_workbook_keeps_its_dates_unambiguous():
+    require_program("soffice")
+    book = openpyxl.Workbook()
+    book.active.append(["Day", "Rate"])
+    book.active.append([45717, 9])
+    book.active["A2"].number_format = "mm-dd-yy"
+    assert lines(convert(saved(book), "xlsx", "xls", 120), "a.xls") == [("Day", "Rate"), ("2025-03-01", "9")]
+
+
+def test_a_linked_file_is_not_pulled_in(tmp_path):
+    require_program("soffice")
+    secret = tmp_path / "secret.txt"
+    secret.write_text("salary")
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "text"))
+    document = f"""<?xml version="1.0"?><office:document {spaces} xmlns:xlink="http://www.w3.org/1999/xlink"
+        office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text>
+        <text:section text:name="s"><text:section-source xlink:href="{secret.as_uri()}" text:filter-name="Text"/>
+        <text:p>saved text</text:p></text:section></office:text></office:body></office:document>"""
+    assert lines(document, "rules.odt") == ["saved text"]

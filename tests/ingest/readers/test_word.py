@@ -119,3 +119,9 @@ def test_an_entity_cannot_pull_in_a_file(tmp_path):
     secret.write_text("salary")
     xml = f'<!DOCTYPE d [<!ENTITY e SYSTEM "{secret.as_uri()}">]><w:document {NAMESPACES}>{para("a&e;b")}</w:document>'
     assert lines(zipped({"word/document.xml": xml}), "a.docx") == ["ab"]
+
+
+def test_a_table_of_contents_is_left_out():
+    entry = para(run("Leave") + field("PAGEREF _Toc1", "3"), '<w:pStyle w:val="T"/>')
+    styles = '<w:style w:styleId="T"><w:name w:val="toc 1"/></w:style>'
+    assert shown(entry + para("Leave"), styles=styles) == ["Leave"]

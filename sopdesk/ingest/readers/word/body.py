@@ -76,6 +76,8 @@ class Story:
         if not text.strip() and label == "- ":
             return []
         text = label + text.strip()
+        if self._styles.name(style_of(paragraph)).startswith("toc ") and _points_elsewhere(paragraph):
+            return []  # a table of contents only repeats the headings, and would be found in their place
         level = self._styles.heading_level(paragraph)
         if level and text and len(text) <= _LONGEST_HEADING and not text.endswith("。"):
             return [Heading(" ".join(text.split()), level)]
@@ -116,6 +118,11 @@ class Story:
                 cells += [cell] * min(max(integer(element.find("tcPr/gridSpan")) or 1, 1), _MAX_SPAN)
             grid.append(cells)
         return table_blocks(grid)
+
+
+def _points_elsewhere(paragraph: Element) -> bool:
+    has_link = any(attribute(link, "anchor") for link in paragraph.iter("hyperlink"))
+    return has_link or any("PAGEREF" in (code.text or "") for code in paragraph.iter("instrText"))
 
 
 def _stands_out(cell: Element) -> bool:

@@ -11,6 +11,8 @@ from sopdesk.ingest.readers.word.styles import Styles, is_on, style_of
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rt"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ATTACHMENTS = {"txbxContent", "relIds", "chart"}
+# What stands before, between and after the operands.
+_FORMULA_SIGNS = {"f": ("(", ")/(", ")"), "sSup": ("", "^", ""), "d": ("(", ", ", ")"), "rad": ("", "√(", ")")}
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 # Symbol fonts draw these in place of the letters with the same codes.
 _SYMBOLS = {
@@ -57,14 +59,14 @@ class RunReader:
                 continue
             if child.tag == "r":
                 self._run(child, style, content)
-            elif child.tag in ("f", "sSup", "d"):
+            elif child.tag in _FORMULA_SIGNS:
                 self._formula(child, style, content)
             else:
                 self._walk(child, style, content)
 
     def _formula(self, formula: Element, style: str | None, content: Content) -> None:
         """Without their signs, the parts of a fraction or a power would run together into another number."""
-        before, between, after = {"f": ("(", ")/(", ")"), "sSup": ("", "^", ""), "d": ("(", ", ", ")")}[formula.tag]
+        before, between, after = _FORMULA_SIGNS[formula.tag]
         for index, operand in enumerate(child for child in formula if not child.tag.endswith("Pr")):
             content.pieces.append((between if index else before, False))
             self._walk(operand, style, content)
