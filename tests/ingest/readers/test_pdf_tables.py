@@ -72,3 +72,9 @@ def test_the_title_block_on_every_page_is_kept_once():
     for number, text in enumerate(["Book early.", "Keep receipts.", "Claim in a week."], 1):
         pdf.table([["Travel", "HR-012"], ["Rev. B", f"Page {number} of 3"]], y=30, height=20).text(text).page()
     assert texts(pdf.read()) == ["Travel HR-012 Rev. B", "Book early.", "Keep receipts.", "Claim in a week."]
+
+
+def test_wrapped_rows_with_no_rules_between_them_stay_rows():
+    header, rows = ["Leave", "Days", "Note"], [["Annual", "20", "May be\ncarried over"], ["Sick\nleave", "10", "Paid"]]
+    pdf = Pdf().table([header]).table([["", "", ""]], y=166, height=72).table(rows, y=166, ruled=False)
+    assert tables(pdf.read()) == [[header, ["Annual", "20", "May be carried over"], ["Sick leave", "10", "Paid"]]]

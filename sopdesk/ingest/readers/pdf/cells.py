@@ -19,7 +19,11 @@ def cell_text(rows: Sequence[Row]) -> str:
 
 def is_figure(text: str) -> bool:
     """Such as 3,500, NT$800 or 14 days."""
-    return len(text) <= 12 and any(map(str.isdigit, text[:4])) and not marker_of(text)
+    return (
+        sum(not character.isdigit() for character in text) <= 8
+        and any(map(str.isdigit, text[:4]))
+        and not marker_of(text)
+    )
 
 
 def join_in_cell(lines: Sequence[str]) -> str:

@@ -58,7 +58,9 @@ def _gutters(bands: list[Row], size: float) -> list[float]:
 
 def _runs_of_columns(bands: list[Row], x: float, size: float) -> Iterator[range]:
     def is_open(index: int) -> bool:
-        return not any(span.left < x < span.right + 0.2 * size for span in bands[index])
+        # OCR may stretch a line's box across the gutter, up to the line that starts there.
+        overhang = size if any(x <= span.left < x + size for span in bands[index]) else -0.2 * size
+        return not any(span.left < x < span.right - overhang for span in bands[index])
 
     for opened, indexes in groupby(range(len(bands)), key=is_open):
         run = list(indexes)
@@ -73,8 +75,19 @@ def _runs_of_columns(bands: list[Row], x: float, size: float) -> Iterator[range]
         if parts:
             yield from parts
         elif _read_as_columns(*_sides(_spans(open_bands), x), size):
-            # A centred title may stand clear of the gutter, but nothing stands to its left.
-            yield range(next(index for index in run if _sides(bands[index], x)[0]), run[-1] + 1)
+            yield _trimmed(bands, run, x, size)
+
+
+def _trimmed(bands: list[Row], run: list[int], x: float, size: float) -> range:
+    """Without a title, a header or a footer that merely happens to stand clear of the gutter."""
+
+    def stands_apart(above: int) -> bool:
+        return box_of(bands[above + 1])[1] - box_of(bands[above])[3] > 2 * size
+
+    first, last = next(index for index in run if _sides(bands[index], x)[0]), run[-1]
+    if last - first > 3:
+        first, last = first + stands_apart(first), last - stands_apart(last - 1)
+    return range(first, last + 1)
 
 
 def _drawn_as_columns(left: list[Span], right: list[Span], size: float) -> bool:
@@ -92,6 +105,8 @@ def _drawn_as_columns(left: list[Span], right: list[Span], size: float) -> bool:
         return right_width > 0.6 * left_width or (
             len(left_rows) >= 8 and right_top < top + 2 * size and right_width > 3 * size
         )
+    if min(span.order for span in left) > max(span.order for span in right):
+        return False  # spreadsheets draw their figures first
     labels = _are_labels(left_rows) and not _are_labels(right_rows)
     wide = right_edge - left_edge > 10 * size and right_width > 4 * size
     return wide and len(left_rows) >= 4 and len(right_rows) >= 2 and not labels and not _are_figures(right_rows)
@@ -118,14 +133,17 @@ def _read_as_columns(left: list[Span], right: list[Span], size: float) -> bool:
 
 def _is_prose(lines: list[Span], size: float) -> bool:
     """Whether sentences run on from line to line, as they do not from row to row of a table."""
-    left, _, right, _ = box_of(lines)
+    left = min(line.left for line in lines)
+    right = sorted(line.right for line in lines)[-1 - len(lines) // 8]  # a few lines may stick out
     if len(lines) < 3 or right - left < 8 * size:
         return False
-    run_on = 0
+    filled = run_on = 0
     for line, following in pairwise(lines):
         if is_wide(following.text[0]):
-            run_on += line.right > right - 1.5 * size and not line.text.rstrip().endswith(("。", "；"))
-        else:
-            run_on += line.right > right - 0.4 * (right - left) and following.text[0].islower()
+            full = line.right > right - 2 * size
+            filled += full
+            run_on += full and not line.text.rstrip().endswith(("。", "；"))
+        elif line.right > right - 0.4 * (right - left) and following.text[0].islower():
+            filled, run_on = filled + 1, run_on + 1
     punctuated = any(mark in line.text for line in lines for mark in "，。,.")
-    return punctuated and run_on >= 0.35 * len(lines)
+    return punctuated and filled >= 0.35 * len(lines) and run_on >= 0.2 * len(lines)

@@ -97,7 +97,9 @@ def _lattice(across: set[_Rule], down: set[_Rule]) -> Lattice | None:
                 bottom += 1
             cell = Cell(range(row, bottom), range(column, right))
             cells.update({(r, c): cell for r in cell.rows for c in cell.columns})
-            misshapen += bottom < len(ys) - 1 and not all((bottom, c) in floors for c in cell.columns)
+            open_below = bottom < len(ys) - 1 and not all((bottom, c) in floors for c in cell.columns)
+            open_beside = right < len(xs) - 1 and not all((right, r) in walls for r in cell.rows)
+            misshapen += open_below or open_beside
     if misshapen > 0.15 * len(set(cells.values())):  # the boxes and arrows of a flow chart
         return None
     return Lattice(xs, ys, cells)

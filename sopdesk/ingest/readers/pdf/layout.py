@@ -14,6 +14,7 @@ from sopdesk.ingest.readers.pdf.unruled_tables import lift_unruled_tables
 
 Column = list[Line | Grid]
 _TALLEST_BOX = 8  # lines
+_NARROWEST_LIST = 14  # in font sizes: short items in a column have not wrapped
 
 
 def to_page(sheet: Sheet, number: int) -> Page:
@@ -84,6 +85,8 @@ def _text_area(spans: list[Span], page: Page, whole_page: bool) -> Box:
     )
     if whole_page and right - left < 0.75 * (mirrored - left) and not wraps:
         right = mirrored  # every line is short, so the longest does not show the margin
+    elif not has_sentences:
+        right = max(right, left + _NARROWEST_LIST * size)
     return left, top, right, bottom
 
 
@@ -104,7 +107,7 @@ def _split_boxes(rows: list[Row]) -> Iterator[Row | Grid]:
     """Text boxes that stand side by side, as in a flow chart, are read one at a time."""
     for part in drawn_in_turn(rows):
         together = rows[part.start : part.stop]
-        if 1 < len(part) <= _TALLEST_BOX and _are_boxes(celled := [cells_of(row) for row in together]):
+        if len(part) > 1 and _are_boxes(celled := [cells_of(row) for row in together]):
             yield from ([cell] for cell in sorted(chain(*celled), key=lambda cell: cell.order))
         else:
             yield from together
@@ -112,4 +115,6 @@ def _split_boxes(rows: list[Row]) -> Iterator[Row | Grid]:
 
 def _are_boxes(rows: list[Row]) -> bool:
     labels = [clean(row[0].text) for row in rows if len(row) > 1]
-    return bool(labels) and not any(is_marker(label) or label.endswith((":", "：")) for label in labels)
+    if len(rows) > _TALLEST_BOX and 5 * len(labels) < len(rows):
+        return False
+    return 3 * sum(is_marker(label) or label.endswith((":", "：")) for label in labels) < len(labels)

@@ -34,6 +34,8 @@ def merge_neighbours(spans: Iterable[Span]) -> list[Span]:
             runs.append([span])
         elif _overprints(last, span):
             runs[-1][-1] = last._replace(bold=True)
+        elif min(len(last.text), len(span.text)) > 12:  # whole lines from OCR, perhaps of two columns
+            runs.append([span])
         elif -0.6 * span.size < span.left - last.right < JOIN_GAP * min(span.size, last.size):
             runs[-1].append(span)
         else:

@@ -53,13 +53,16 @@ def _has_own_header(before: Grid, after: Grid) -> bool:
 def _mend_cut_row(above: list[tuple[str, ...]], rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """The break may have cut a row or a merged cell in two. The rest of a row is moved up into `above`."""
     last, first = above[-1], rows[0]
+    if first[0] and not all(first) and all(_stops_midway(old) for old, new in zip(last, first, strict=True) if new):
+        above[-1] = _joined(last, first)
+        return rows[1:]
     if first[0] or not last[0]:
         return rows
     merged = next((column for column, cell in enumerate(first) if cell), len(first))
     has_blanks = any(old and not new for old, new in zip(last[merged:], first[merged:], strict=True))
     only_last_goes_on = merged == len(first) - 1 and (len(last[-1]) > _SHORT_VALUE or first[-1][0].islower())
     if has_blanks or only_last_goes_on:
-        above[-1] = tuple(join_in_cell(pair) for pair in zip(last, first, strict=True))
+        above[-1] = _joined(last, first)
         rows = rows[1:]
     for index, row in enumerate(rows):
         if row[0]:
@@ -67,6 +70,14 @@ def _mend_cut_row(above: list[tuple[str, ...]], rows: list[tuple[str, ...]]) -> 
         empty = min(merged, next((column for column, cell in enumerate(row) if cell), 0))
         rows[index] = (*last[:empty], *row[empty:])
     return rows
+
+
+def _stops_midway(cell: str) -> bool:
+    return len(cell) > 2 * _SHORT_VALUE and not cell.endswith(tuple("。.)）"))
+
+
+def _joined(top: tuple[str, ...], rest: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(join_in_cell(pair) for pair in zip(top, rest, strict=True))
 
 
 def _is_clause(row: tuple[str, ...]) -> bool:

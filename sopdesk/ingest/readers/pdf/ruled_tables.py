@@ -131,7 +131,7 @@ def _row(cells: list[Cell], texts: dict[Cell, str], repeat_across: bool) -> tupl
 
 def _unruled_rows(cells: list[Cell], contents: _Contents) -> list[tuple[str, ...]]:
     """Where no rules part the rows of the body, the text shows them: each was drawn in full before the next."""
-    if len(set(cells)) < len(cells) or any(len(cell.rows) > 1 for cell in cells):
+    if len(set(cells)) < len(cells) or len({cell.rows for cell in cells}) > 1:
         return []
     columns = [contents.get(cell, []) for cell in cells]
     lines = rows_of(span for column in columns for span in column)
@@ -141,15 +141,18 @@ def _unruled_rows(cells: list[Cell], contents: _Contents) -> list[tuple[str, ...
     cell_by_cell = len(runs) == 1
     if cell_by_cell:  # its author may have typed several rows into one, a line each
         runs = [range(index, index + 1) for index in range(len(lines))]
-    rows = []
+    records: list[set[Span]] = []
     for run in runs:
         drawn = {span for index in run for span in lines[index]}
-        rows.append(tuple(_text([span for span in column if span in drawn]) for column in columns))
-    if not all(row[0] and any(row[1:]) for row in rows):
+        if not records or not drawn.isdisjoint(columns[0]):
+            records.append(set())
+        records[-1] |= drawn
+    rows = [tuple(_text([span for span in column if span in record]) for column in columns) for record in records]
+    if len(rows) < 2 or not all(row[0] and any(row[1:]) for row in rows):
         return []
     if len(runs) < len(lines):
         return rows
     # With a line to each row, it could as well be a single row of wrapped cells.
     wraps = any(text.endswith(tuple("，、,(（")) or text.startswith(tuple("(（")) for row in rows for text in row)
     has_figures = all(map(all, rows)) and any(all(map(is_figure, column)) for column in zip(*rows, strict=True))
-    return rows if not wraps and (has_figures or (len(rows) > 3 and not cell_by_cell)) else []
+    return rows if not wraps and (has_figures or (len(rows) == len(lines) > 3 and not cell_by_cell)) else []

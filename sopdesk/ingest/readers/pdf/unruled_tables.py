@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from sopdesk.ingest.readers.pdf.cells import cell_text
+from sopdesk.ingest.readers.pdf.cells import cell_text, is_figure
 from sopdesk.ingest.readers.pdf.lines import box_of, cells_of, clean, drawn_in_turn, rows_of
 from sopdesk.ingest.readers.pdf.markers import is_marker, marker_of
 from sopdesk.ingest.readers.pdf.model import Grid, Row, Span
@@ -16,14 +17,29 @@ _NARROWEST_GUTTER = 0.6  # in font sizes
 def lift_unruled_tables(rows: list[Row]) -> Iterator[Row | Grid]:
     """The rows in order, with those that make a table replaced by it."""
     celled = [cells_of(row) for row in rows]
+    plain: list[Row] = []
     start = 0
     while start < len(rows):
         end, columns = _aligned_run(rows, celled, start)
         if grid := _grid(rows[start:end], columns):
+            if plain and (header := _loose_header(plain[-1], grid)):
+                grid = replace(grid, rows=(header, *grid.rows))
+                plain.pop()
+            yield from plain
             yield grid
+            plain = []
         else:
-            yield from rows[start:end]
+            plain.extend(rows[start:end])
         start = end
+    yield from plain
+
+
+def _loose_header(above: Row, grid: Grid) -> tuple[str, ...] | None:
+    """Headings may be wider than their columns, or aligned left over figures that are aligned right."""
+    cells = tuple(clean(cell.text) for cell in cells_of(above, _NARROWEST_GUTTER))
+    fits = len(cells) == len(grid.edges) and grid.box[1] - above[0].bottom < 1.5 * above[0].size
+    is_needed = any(map(is_figure, grid.rows[0])) and not any(map(is_figure, cells))
+    return cells if fits and is_needed and not is_marker(cells[0]) and not cells[0].endswith((":", "：")) else None
 
 
 def _aligned_run(rows: list[Row], celled: list[Row], start: int) -> tuple[int, list[_Extent]]:
@@ -45,7 +61,7 @@ def _aligned_run(rows: list[Row], celled: list[Row], start: int) -> tuple[int, l
             break
         columns = widened
         # A lone cell in the first column is a heading or a paragraph, unless the table goes on below it.
-        wraps = cells[0].order < latest
+        wraps = cells[0].order < latest or (cells[0].text[0].islower() and gap < 0.6 * size)
         latest = max(latest, *(cell.order for cell in cells))
         if len(cells) > 1 or wraps or (cells[0].left > columns[0][1] and gap < size):
             end, kept = index + 1, columns
