@@ -70,3 +70,12 @@ def test_a_scanned_page_among_text_pages_is_read_by_ocr(text_layer):
     reading = pdf.read()
     assert [(block.text, block.page) for block in reading.blocks] == [("Typed page.", 1), (SENTENCE, 2)]
     assert reading.warnings == ()
+
+
+def test_characters_that_a_font_does_not_name_are_reported():
+    pdf = Pdf().lines([SENTENCE] * 4).text("年假十四日", y=300)
+    # With this encoding the codes are mere numbers of shapes. The lengths stay the same, and so do all offsets.
+    data = pdf.data().replace(b"/UniGB-UCS2-H", b"/Identity-H  ").replace(b"(GB1)", b"(XYZ)")
+    reading = read_pdf(data, ReadLimits())
+    assert set("".join(texts(reading))) == set(SENTENCE)
+    assert reading.warnings == ("page 1 has characters that its fonts do not identify",)

@@ -33,7 +33,6 @@ class _Style(NamedTuple):
     size: float
     bold: bool
     turn: int
-    mapped: bool  # whether the font says which characters its shapes are
 
 
 def read_spans(text_page: Any) -> list[Span]:
@@ -41,7 +40,7 @@ def read_spans(text_page: Any) -> list[Span]:
     glyphs = _Glyphs(text_page)
     spans: list[Span] = []
     pieces: list[str] = []
-    drawn_by, style = b"", _Style(1, False, 0, True)
+    drawn_by, style = b"", _Style(1, False, 0)
     first = end = 0
     left = right = bottom = 0.0
 
@@ -81,6 +80,7 @@ class _Glyphs:
         self.text: str = text_page.get_text_range() if count > 0 else ""
         if len(self.text) != count:  # the quick way leaves out control characters, which shifts the indexes
             self.text = "".join(map(self._character, range(count)))
+        self._blot_out_unmapped()
         self._rect, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._bold_fonts: dict[bytes, bool] = {}
@@ -90,6 +90,15 @@ class _Glyphs:
         if code == 2 and pdfium.FPDFText_IsHyphen(self.handle, index):
             return "-"
         return chr(code) if 0 < code <= 0x10FFFF else UNMAPPED
+
+    def _blot_out_unmapped(self) -> None:
+        """Where a font does not name its characters, PDFium gives their codes. Only at times are those ASCII."""
+        has_error, handle, text = pdfium.FPDFText_HasUnicodeMapError, self.handle, self.text
+        unmapped = {index for index in range(len(text)) if has_error(handle, index) == 1 and text[index] != " "}
+        vowels = sum(text[index] in "aeiou" for index in unmapped)
+        is_english = vowels > 0.25 * len(unmapped) and sum(text[i].islower() for i in unmapped) > 2 * vowels
+        if unmapped and not is_english:
+            self.text = "".join(UNMAPPED if index in unmapped else character for index, character in enumerate(text))
 
     def box(self, index: int, turn: int) -> Box:
         rect = self._rect
@@ -117,8 +126,7 @@ class _Glyphs:
             _, top, _, bottom = self.box(index, turn)
             size = bottom - top if 1 < bottom - top < 1000 else 1
         outlined = pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
-        mapped = pdfium.FPDFText_HasUnicodeMapError(self.handle, index) != 1
-        return _Style(round(size, 1), outlined or self._has_bold_font(index, text_object), turn, mapped)
+        return _Style(round(size, 1), outlined or self._has_bold_font(index, text_object), turn)
 
     def _has_bold_font(self, index: int, text_object: Any) -> bool:
         font = bytes(pdfium.FPDFTextObj_GetFont(text_object))
@@ -139,6 +147,4 @@ class _Glyphs:
             box = turn_box(box, 4 - style.turn)
         if not text.isascii():
             text = text.translate(_READABLE).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if not style.mapped:
-            text = UNMAPPED * len(text)
         return Span(text, *box, style.size, first, style.bold, style.turn)

@@ -41,7 +41,7 @@ def read_sheet(page: Any) -> tuple[Sheet, str | None]:
             return scanned, None
     if not sheet.spans:
         return sheet, "has no text that could be read"
-    lost = sum(len(span.text) for span in spans if UNMAPPED in span.text)
+    lost = text.count(UNMAPPED)
     return sheet, "has characters that its fonts do not identify" if lost > 3 else None
 
 
