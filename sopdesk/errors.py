@@ -29,10 +29,6 @@ class ConflictError(SopdeskError):
     code = "conflict"
 
 
-class EmptyKnowledgeBaseError(ConflictError):
-    code = "empty_knowledge_base"
-
-
 class EmbedderMismatchError(ConflictError):
     code = "embedder_mismatch"
 

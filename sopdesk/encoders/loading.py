@@ -1,0 +1,75 @@
+"""The configured encoders, each loaded when it is first needed."""
+
+import logging
+import os
+import threading
+from pathlib import Path
+
+from sopdesk.encoders.cache import exported
+from sopdesk.encoders.embedder import EmbeddingModel, PromptedEmbedder
+from sopdesk.encoders.manifest import Kind, Manifest
+from sopdesk.encoders.onnx_models import OnnxEmbeddingModel, OnnxReranker
+from sopdesk.encoders.protocols import Embedder, Reranker
+from sopdesk.encoders.remote import RemoteEmbeddingModel
+from sopdesk.encoders.torch_models import TorchEmbeddingModel, TorchReranker
+from sopdesk.errors import ConfigurationError
+from sopdesk.settings import Settings
+
+_REMOTE_PREFIX = "openai-compatible:"
+
+log = logging.getLogger(__name__)
+
+
+class Encoders:
+    def __init__(self, settings: Settings) -> None:
+        self.embedder_name = _full_name(settings.embedder)
+        self._settings = settings
+        self._threads = settings.encoder_threads or min(_usable_cores(), 8)
+        self._loading = threading.Lock()
+        self._embedder: Embedder | None = None
+        self._reranker: Reranker | None = None
+
+    @property
+    def embedder(self) -> Embedder:
+        with self._loading:
+            if self._embedder is None:
+                prompts = self._settings.embedder_query_prompt, self._settings.embedder_document_prompt
+                self._embedder = PromptedEmbedder(self.embedder_name, self._embedding_model(), *prompts)
+            return self._embedder
+
+    @property
+    def reranker(self) -> Reranker:
+        with self._loading:
+            if self._reranker is None:
+                name = _full_name(self._settings.reranker)
+                export = self._export("reranker", name)
+                self._reranker = OnnxReranker(*export, self._threads) if export else TorchReranker(name)
+            return self._reranker
+
+    def _embedding_model(self) -> EmbeddingModel:
+        name, url, key = self.embedder_name, self._settings.embedder_url, self._settings.embedder_key
+        if name.startswith(_REMOTE_PREFIX):
+            if not url:
+                raise ConfigurationError(f"The embedder {name} needs SOPDESK_EMBEDDER_URL, such as http://HOST/v1.")
+            return RemoteEmbeddingModel(name.removeprefix(_REMOTE_PREFIX), url, key.get_secret_value() if key else None)
+        export = self._export("embedder", name)
+        return OnnxEmbeddingModel(*export, self._threads) if export else TorchEmbeddingModel(name)
+
+    def _export(self, kind: Kind, name: str) -> tuple[Path, Manifest] | None:
+        if self._settings.encoder_runtime == "torch":
+            return None
+        folder, manifest = exported(kind, name, self._settings.cache)
+        if manifest.export_failure:
+            log.warning("%s runs on torch, as it did not convert to ONNX (%s).", name, manifest.export_failure)
+            return None
+        return folder, manifest
+
+
+def _full_name(name: str) -> str:
+    """A folder is recorded by its absolute path, which means the same from any working directory."""
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if not name.startswith(_REMOTE_PREFIX) and folder.is_dir() else name
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,32 @@
+"""What the rest of sopdesk asks of an embedder and a reranker."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+class Embedder(Protocol):
+    @property
+    def max_tokens(self) -> int:
+        """The longest document text, as `count_tokens` counts, that is embedded whole."""
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
+
+    def embed_documents(self, texts: Sequence[str]) -> Floats:
+        """One unit-length row a text."""
+
+    def embed_query(self, text: str) -> Floats: ...
+
+
+class Reranker(Protocol):
+    def score(self, query: str, texts: Sequence[str]) -> Floats:
+        """One logit a text; higher answers the query better."""
+
+
+def unit_length(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)

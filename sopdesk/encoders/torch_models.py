@@ -1,0 +1,64 @@
+"""Models run by sentence-transformers itself: full precision, on a GPU where there is one."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sopdesk.encoders.manifest import Kind
+from sopdesk.encoders.protocols import Floats
+from sopdesk.errors import EncoderUnavailableError
+
+
+def load_model(kind: Kind, name: str, **options: Any) -> Any:
+    import sentence_transformers
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    loader = sentence_transformers.SentenceTransformer if kind == "embedder" else sentence_transformers.CrossEncoder
+    try:
+        return loader(name, **options)
+    except Exception as error:  # the hub client, its HTTP library and the loaders each raise their own kinds
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise EncoderUnavailableError(
+            f"Could not download or load the {kind} {name}: {cause} "
+            f"Check the name and the connection to huggingface.co (HF_ENDPOINT names a mirror), "
+            f"or set SOPDESK_{kind.upper()} to a folder that holds the model."
+        ) from error
+
+
+def own_prompts(model: Any) -> tuple[str, str]:
+    """The query and document prompts that an embedder ships with."""
+    prompts = model.prompts
+    return prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or prompts.get("corpus") or ""
+
+
+class TorchEmbeddingModel:
+    def __init__(self, name: str) -> None:
+        self._model = load_model("embedder", name)
+        self._lock = threading.Lock()  # its tokenizer changes its own settings on each call
+        self.max_tokens: int = self._model.max_seq_length - self._model.tokenizer.num_special_tokens_to_add()
+        self.prompts = own_prompts(self._model)
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        with self._lock:
+            encoded = self._model.tokenizer(list(texts), add_special_tokens=False, verbose=False)
+        return [len(ids) for ids in encoded["input_ids"]]
+
+    def embed(self, texts: Sequence[str], prompt: str) -> Floats:
+        with self._lock:
+            return np.asarray(self._model.encode(list(texts), prompt=prompt, show_progress_bar=False), np.float32)
+
+
+class TorchReranker:
+    def __init__(self, name: str) -> None:
+        import torch
+
+        self._model = load_model("reranker", name, activation_fn=torch.nn.Identity())
+        self._lock = threading.Lock()
+
+    def score(self, query: str, texts: Sequence[str]) -> Floats:
+        with self._lock:
+            logits = self._model.predict([(query, text) for text in texts], show_progress_bar=False)
+        return np.asarray(logits, np.float32)

@@ -1,0 +1,126 @@
+"""Every setting, read from arguments, then the environment, then `.env`, then `sopdesk.toml`."""
+
+import tomllib
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from sopdesk.errors import ConfigurationError
+
+SETTINGS_FILE = Path("sopdesk.toml")
+
+
+class Settings(BaseSettings):
+    """Each field is described in docs/settings.md."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="SOPDESK_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+    )
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("sopdesk", appauthor=False))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("sopdesk", appauthor=False))
+    time_zone: ZoneInfo | None = None
+    admin_key: SecretStr | None = Field(None, min_length=16)
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+
+    model: str | None = None
+    model_url: str | None = None
+    model_key: SecretStr | None = None
+    model_timeout: float = Field(120, gt=0)
+    max_steps: int = Field(8, ge=1, le=100)
+
+    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedder_url: str | None = None
+    embedder_key: SecretStr | None = None
+    embedder_query_prompt: str | None = None
+    embedder_document_prompt: str | None = None
+    reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    encoder_runtime: Literal["onnx", "torch"] = "onnx"
+    encoder_threads: int | None = Field(None, ge=1)
+
+    chunk_tokens: int = Field(80, ge=16)
+    chunk_overlap: int = Field(16, ge=0)
+    max_file_mb: int = Field(200, ge=1)
+    max_unpacked_mb: int = Field(1024, ge=1)
+    max_pages: int = Field(5000, ge=1)
+    max_read_seconds: float = Field(900, gt=0)
+    allow_private_urls: bool = False
+
+    database_url: str | None = None
+    qdrant_url: str | None = None
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().resolve()
+
+    @field_validator("database_url", "qdrant_url")
+    @classmethod
+    def _refuse_servers(cls, url: str | None) -> None:
+        # Ignoring it would put the data somewhere the admin does not expect.
+        if url:
+            raise ValueError("this version keeps everything in SOPDESK_HOME and cannot use a server; unset it")
+
+    @model_validator(mode="after")
+    def _overlap_leaves_room(self) -> Self:
+        if self.chunk_overlap * 2 > self.chunk_tokens:
+            raise ValueError("SOPDESK_CHUNK_OVERLAP may be at most half of SOPDESK_CHUNK_TOKENS")
+        return self
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[Any, ...]:
+        return init_settings, env_settings, dotenv_settings, _settings_file
+
+    def today(self) -> date:
+        return datetime.now(self.time_zone).date()
+
+
+def _settings_file() -> dict[str, Any]:
+    if not SETTINGS_FILE.is_file():
+        return {}
+    try:
+        table = tomllib.loads(SETTINGS_FILE.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ConfigurationError(f"{SETTINGS_FILE} is not valid UTF-8 TOML: {error}") from error
+    values = {name.lower().removeprefix("sopdesk_"): value for name, value in table.items()}
+    _refuse_unknown(values, f" in {SETTINGS_FILE}")
+    return values
+
+
+def _refuse_unknown(values: dict[str, Any], where: str = "") -> None:
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        raise ConfigurationError(f"Unknown setting{where}: {', '.join(unknown)}. See docs/settings.md for the names.")
+
+
+def load_settings(**overrides: Any) -> Settings:
+    _refuse_unknown(overrides)
+    try:
+        return Settings(**overrides)
+    except UnicodeDecodeError as error:
+        raise ConfigurationError(".env is not UTF-8. Save it again as UTF-8.") from error
+    except ValidationError as error:
+        # pydantic's own message would echo the value, which may be a key.
+        faults = [
+            "".join(f"SOPDESK_{str(name).upper()}: " for name in fault["loc"][:1])
+            + fault["msg"].removeprefix("Value error, ")
+            for fault in error.errors()
+        ]
+        raise ConfigurationError("Bad setting. " + "; ".join(faults)) from None
