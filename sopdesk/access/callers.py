@@ -1,0 +1,40 @@
+"""Who is asking."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sopdesk.errors import InvalidInputError
+
+Role = Literal["admin", "editor", "member"]
+
+_NAME = re.compile(r"\w(?:[\w.@+ -]{0,62}[\w+-])?")
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    role: Role
+    groups: tuple[str, ...] = ()
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == "admin"
+
+
+# The command line, Python and SOPDESK_ADMIN_KEY. No user can be given this name.
+OPERATOR = Caller("(operator)", "admin")
+
+
+def checked_name(kind: str, name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise InvalidInputError(
+            f"{name[:80]!r} cannot name a {kind}. Use 1 to 64 letters (in any script), digits, spaces and _ - . @ +, "
+            "starting and ending with a letter or digit."
+        )
+    return name
+
+
+def checked_groups(groups: Iterable[str] | str) -> list[str]:
+    return sorted({checked_name("group", group) for group in ([groups] if isinstance(groups, str) else groups)})

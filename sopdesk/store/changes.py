@@ -1,0 +1,35 @@
+"""The record of what the index still has to apply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from sopdesk.store.tables import database_state, index_changes
+
+
+@dataclass(frozen=True)
+class Position:
+    database_id: str
+    epoch: int
+    revision: int
+
+
+def position(connection: sa.Connection) -> Position:
+    return Position(*connection.execute(database_state.select()).one())
+
+
+def record_changes(connection: sa.Connection, document_ids: Sequence[str]) -> None:
+    """Call this in the transaction that changes the documents."""
+    if not document_ids:
+        return
+    # A counter in a row, unlike a sequence, is handed out in the order of the commits.
+    connection.execute(database_state.update().values(revision=database_state.c.revision + 1))
+    revision = position(connection).revision
+    rows = [{"document_id": document_id, "revision": revision} for document_id in document_ids]
+    connection.execute(index_changes.delete().where(index_changes.c.document_id == sa.bindparam("document_id")), rows)
+    connection.execute(index_changes.insert(), rows)
+
+
+def changed_since(connection: sa.Connection, revision: int) -> list[str]:
+    return list(connection.scalars(sa.select(index_changes.c.document_id).where(index_changes.c.revision > revision)))

@@ -1,0 +1,93 @@
+"""Rows of sections, and of the chunks that point into them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from sopdesk.store.scope import Scope, visible_editions
+from sopdesk.store.tables import chunks, documents, editions, sections
+from sopdesk.text.sections import Section, Span
+
+VECTOR_TYPE = np.dtype("<f4")
+
+CHUNKS_TO_DOCUMENTS = chunks.join(sections).join(editions).join(documents)
+
+
+@dataclass(frozen=True)
+class EmbeddedSection:
+    section: Section
+    spans: Sequence[Span]
+    vectors: NDArray[np.float32]  # a row for each span
+
+
+@dataclass(frozen=True)
+class Chunk:
+    id: int
+    span: Span
+    vector: NDArray[np.float32]
+    section_id: int
+    section: Section
+    title: str
+    edition: int
+    effective_from: date | None
+    document_id: str
+    document: str
+    knowledge_base_id: str
+
+
+def insert_sections(connection: sa.Connection, edition_id: int, new: Sequence[EmbeddedSection], embedder: str) -> None:
+    rows = [{"edition_id": edition_id, **asdict(embedded.section)} for embedded in new]
+    ids = connection.scalars(sections.insert().returning(sections.c.id, sort_by_parameter_order=True), rows).all()
+    insert_chunks(connection, dict(zip(ids, new, strict=True)), embedder)
+
+
+def insert_chunks(connection: sa.Connection, by_section_id: dict[int, EmbeddedSection], embedder: str) -> None:
+    rows = [
+        {
+            "section_id": section_id,
+            "start": span.start,
+            "end": span.end,
+            "embedder": embedder,
+            "vector": vector.astype(VECTOR_TYPE).tobytes(),
+        }
+        for section_id, embedded in by_section_id.items()
+        for span, vector in zip(embedded.spans, embedded.vectors, strict=True)
+    ]
+    connection.execute(chunks.insert(), rows)
+
+
+def delete_chunks(connection: sa.Connection, edition_id: int, where: sa.ColumnElement[bool]) -> None:
+    its_sections = sa.select(sections.c.id).where(sections.c.edition_id == edition_id)
+    connection.execute(chunks.delete().where(chunks.c.section_id.in_(its_sections), where))
+
+
+def load_sections(connection: sa.Connection, where: sa.ColumnElement[bool]) -> dict[int, Section]:
+    return {
+        row.id: Section(tuple(row.headings), row.text, tuple((offset, page) for offset, page in row.pages))
+        for row in connection.execute(sections.select().where(where).order_by(sections.c.id))
+    }
+
+
+def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: Scope) -> dict[int, Chunk]:
+    """Those of the chunks that still exist and lie in the scope, whatever the index believes."""
+    query = (
+        sa.select(
+            *(chunks.c.id, chunks.c.start, chunks.c.end, chunks.c.vector, chunks.c.section_id),
+            *(editions.c.title, editions.c.number, editions.c.effective_from),
+            *(editions.c.document_id, documents.c.path, documents.c.knowledge_base_id),
+        )
+        .select_from(CHUNKS_TO_DOCUMENTS)
+        .where(chunks.c.id.in_(chunk_ids), visible_editions(scope))
+    )
+    rows = connection.execute(query).all()
+    by_id = load_sections(connection, sections.c.id.in_({row.section_id for row in rows}))
+    return {
+        chunk_id: Chunk(
+            chunk_id, Span(start, end), np.frombuffer(vector, VECTOR_TYPE), section_id, by_id[section_id], *origin
+        )
+        for chunk_id, start, end, vector, section_id, *origin in rows
+    }

@@ -1,0 +1,91 @@
+"""Rows of documents and their groups."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from sopdesk.store import editions
+from sopdesk.store.changes import record_changes
+from sopdesk.store.database import new_id
+from sopdesk.store.editions import Edition
+from sopdesk.store.sources import Source
+from sopdesk.store.tables import document_groups, documents, knowledge_bases, sources
+
+
+class Document(BaseModel, frozen=True):
+    document_id: str
+    document: str
+    knowledge_base: str
+    source: str
+    groups: list[str]
+    editions: list[Edition]
+    created_at: datetime
+
+
+def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int = 0, limit: int = 100) -> list[Document]:
+    query = (
+        sa.select(
+            documents.c.id.label("document_id"),
+            documents.c.path.label("document"),
+            knowledge_bases.c.name.label("knowledge_base"),
+            sources.c.name.label("source"),
+            documents.c.created_at,
+        )
+        .join_from(documents, sources)
+        .join(knowledge_bases, knowledge_bases.c.id == documents.c.knowledge_base_id)
+        .where(where)
+        .order_by(knowledge_bases.c.name, documents.c.path, documents.c.id)
+    )
+    rows = connection.execute(query.offset(offset).limit(limit)).mappings().all()
+    ids = [row["document_id"] for row in rows]
+    groups, history = groups_of(connection, ids), editions.of_documents(connection, ids)
+    return [Document(**row, groups=groups[row["document_id"]], editions=history[row["document_id"]]) for row in rows]
+
+
+def count(connection: sa.Connection, where: sa.ColumnElement[bool]) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(documents).where(where)).scalar_one()
+
+
+def exists(connection: sa.Connection, where: sa.ColumnElement[bool]) -> bool:
+    return connection.scalar(sa.select(documents.c.id).where(where).limit(1)) is not None
+
+
+def find_id(connection: sa.Connection, source: Source, path: str) -> str | None:
+    query = sa.select(documents.c.id).where(documents.c.source_id == source.id, documents.c.path == path)
+    return connection.execute(query).scalar_one_or_none()
+
+
+def insert(connection: sa.Connection, source: Source, path: str) -> str:
+    document_id = new_id()
+    row = {"id": document_id, "knowledge_base_id": source.knowledge_base_id, "source_id": source.id, "path": path}
+    connection.execute(documents.insert(), row)
+    return document_id
+
+
+def move(connection: sa.Connection, document_id: str, source: Source, path: str) -> None:
+    connection.execute(documents.update().where(documents.c.id == document_id).values(source_id=source.id, path=path))
+
+
+def delete(connection: sa.Connection, document_id: str) -> None:
+    connection.execute(documents.delete().where(documents.c.id == document_id))
+    record_changes(connection, [document_id])
+
+
+def groups_of(connection: sa.Connection, document_ids: Sequence[str]) -> defaultdict[str, list[str]]:
+    query = document_groups.select().where(document_groups.c.document_id.in_(document_ids))
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for document_id, name in connection.execute(query.order_by(document_groups.c.name)):
+        groups[document_id].append(name)
+    return groups
+
+
+def set_groups(connection: sa.Connection, document_id: str, groups: Sequence[str]) -> None:
+    if set(groups) == set(groups_of(connection, [document_id])[document_id]):
+        return
+    connection.execute(document_groups.delete().where(document_groups.c.document_id == document_id))
+    for name in set(groups):
+        connection.execute(document_groups.insert().values(document_id=document_id, name=name))
+    record_changes(connection, [document_id])

@@ -1,0 +1,99 @@
+"""Rows of editions. An edition holds from its date up to the next one's."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import zip_longest
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from sopdesk.store.changes import record_changes
+from sopdesk.store.chunks import EmbeddedSection, insert_sections
+from sopdesk.store.tables import abbreviations, edition_contents, editions
+
+
+class Edition(BaseModel, frozen=True):
+    id: int = Field(exclude=True)
+    number: int
+    title: str
+    effective_from: date | None
+    effective_until: date | None
+    size: int
+    digest: str
+    recipe: str = Field(exclude=True)
+    warnings: list[str]
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class EditionContent:
+    original: bytes
+    digest: str
+    recipe: str
+    title: str
+    markdown: str
+    warnings: Sequence[str]
+    abbreviations: Mapping[str, str]
+    embedder: str
+    sections: Sequence[EmbeddedSection]
+
+
+def of_documents(connection: sa.Connection, document_ids: Sequence[str]) -> defaultdict[str, list[Edition]]:
+    """Each document's editions, earliest in force first."""
+    query = editions.select().where(editions.c.document_id.in_(document_ids))
+    found: defaultdict[str, list[Edition]] = defaultdict(list)
+    for row in connection.execute(query.order_by(editions.c.effective_from.nulls_first())).mappings():
+        found[row["document_id"]].append(Edition(**row))
+    return found
+
+
+def of_document(connection: sa.Connection, document_id: str) -> list[Edition]:
+    return of_documents(connection, [document_id])[document_id]
+
+
+def in_force(history: Sequence[Edition], day: date) -> Edition | None:
+    return next((edition for edition in reversed(history) if (edition.effective_from or date.min) <= day), None)
+
+
+def markdown_of(connection: sa.Connection, edition_id: int) -> str:
+    query = sa.select(edition_contents.c.markdown).where(edition_contents.c.edition_id == edition_id)
+    return str(connection.execute(query).scalar_one())
+
+
+def save(connection: sa.Connection, document_id: str, effective_from: date | None, content: EditionContent) -> None:
+    """Add an edition, or correct the one that has the same date."""
+    history = of_document(connection, document_id)
+    number = max((edition.number for edition in history), default=0) + 1
+    if corrected := next((edition for edition in history if edition.effective_from == effective_from), None):
+        number = corrected.number
+        connection.execute(editions.delete().where(editions.c.id == corrected.id))
+    row = {
+        "document_id": document_id,
+        "number": number,
+        "effective_from": effective_from,
+        "digest": content.digest,
+        "recipe": content.recipe,
+        "title": content.title,
+        "size": len(content.original),
+        "warnings": list(content.warnings),
+    }
+    edition_id = connection.execute(editions.insert().returning(editions.c.id), row).scalar_one()
+    connection.execute(
+        edition_contents.insert(),
+        {"edition_id": edition_id, "markdown": content.markdown, "original": content.original},
+    )
+    for term, means in content.abbreviations.items():
+        connection.execute(abbreviations.insert(), {"edition_id": edition_id, "term": term, "means": means})
+    insert_sections(connection, edition_id, content.sections, content.embedder)
+    _end_each_at_the_next(connection, document_id)
+    record_changes(connection, [document_id])
+
+
+def _end_each_at_the_next(connection: sa.Connection, document_id: str) -> None:
+    history = of_document(connection, document_id)
+    for edition, following in zip_longest(history, history[1:]):
+        until = following.effective_from if following else None
+        if until != edition.effective_until:
+            connection.execute(editions.update().where(editions.c.id == edition.id).values(effective_until=until))

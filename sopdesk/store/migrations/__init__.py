@@ -1,0 +1,1 @@
+"""Alembic migrations, numbered in order. `Database` applies them when it opens."""

@@ -1,0 +1,205 @@
+"""The schema. A change here needs a migration in `migrations/versions`."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+class UtcTime(sa.TypeDecorator[datetime]):
+    """SQLite drops the zone, so times go in as UTC and get it back on the way out."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _created_at() -> Column[datetime]:
+    return Column("created_at", UtcTime, nullable=False, default=lambda: datetime.now(UTC))
+
+
+def _part_of(parent: str) -> ForeignKey:
+    return ForeignKey(parent, ondelete="CASCADE")
+
+
+# One row. An index is valid for one id and epoch, and is current when it has reached `revision`.
+database_state = Table(
+    "database_state",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("epoch", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("groups", JSON, nullable=False),
+    _created_at(),
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user", Text, _part_of("users.name"), nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("revoked_at", UtcTime),
+    _created_at(),
+)
+
+knowledge_bases = Table(
+    "knowledge_bases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("description", Text, nullable=False),
+    Column("access", Text, nullable=False),
+    Column("groups", JSON, nullable=False),
+    Column("owner", Text),
+    Column("embedder", Text),  # set by the first document
+    Column("dimension", Integer),
+    _created_at(),
+)
+
+glossary = Table(
+    "glossary",
+    metadata,
+    Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("means", JSON, nullable=False),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), nullable=False),
+    Column("name", Text, nullable=False),  # the location itself, unless the admin gave one
+    Column("location", Text),  # a folder or file on this machine
+    Column("folder_groups", JSON, nullable=False),  # subfolder -> the groups that new files in it get
+    UniqueConstraint("knowledge_base_id", "name"),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), nullable=False, index=True),
+    Column("source_id", Text, _part_of("sources.id"), nullable=False),
+    Column("path", Text, nullable=False),
+    _created_at(),
+    UniqueConstraint("source_id", "path"),
+)
+
+# A document with no row here is open to everyone who may read its knowledge base.
+document_groups = Table(
+    "document_groups",
+    metadata,
+    Column("document_id", Text, _part_of("documents.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
+)
+
+editions = Table(
+    "editions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document_id", Text, _part_of("documents.id"), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("effective_from", Date),  # null: it has always held
+    Column("effective_until", Date),  # the first day on which it no longer holds
+    Column("digest", Text, nullable=False),
+    Column("recipe", Text, nullable=False),  # how it was read and chunked
+    Column("title", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("warnings", JSON, nullable=False),
+    _created_at(),
+    UniqueConstraint("document_id", "number"),
+    sqlite_autoincrement=True,
+)
+
+# Apart from `editions`, so that listing and searching never page through file contents.
+edition_contents = Table(
+    "edition_contents",
+    metadata,
+    Column("edition_id", Integer, _part_of("editions.id"), primary_key=True),
+    Column("markdown", Text, nullable=False),
+    Column("original", LargeBinary, nullable=False),
+)
+
+# Short forms that a document defines for itself.
+abbreviations = Table(
+    "abbreviations",
+    metadata,
+    Column("edition_id", Integer, _part_of("editions.id"), primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("means", Text, nullable=False),
+)
+
+sections = Table(
+    "sections",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("edition_id", Integer, _part_of("editions.id"), nullable=False, index=True),
+    Column("headings", JSON, nullable=False),
+    Column("pages", JSON, nullable=False),  # [offset in text, page] wherever the page changes
+    Column("text", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Ids are never reused, or a lagging index could point at another document's text.
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("section_id", Integer, _part_of("sections.id"), nullable=False, index=True),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("embedder", Text, nullable=False),  # a reindex writes new chunks beside the old ones
+    Column("vector", LargeBinary, nullable=False),  # little-endian float32
+    sqlite_autoincrement=True,
+)
+
+# The last revision at which each document changed. Rows outlive their documents, so an index learns of deletions.
+index_changes = Table(
+    "index_changes",
+    metadata,
+    Column("document_id", Text, primary_key=True),
+    Column("revision", Integer, nullable=False, index=True),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user", Text, nullable=False, index=True),
+    _created_at(),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("conversation_id", Text, _part_of("conversations.id"), nullable=False, index=True),
+    Column("agent", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reply", JSON, nullable=False),
+    _created_at(),
+)
