@@ -1,0 +1,1 @@
+"""Managing knowledge bases, documents and glossaries, always with one caller's rights."""

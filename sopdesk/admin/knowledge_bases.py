@@ -1,0 +1,112 @@
+"""Creating, sharing, reindexing and deleting knowledge bases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import sqlalchemy as sa
+
+from sopdesk.access import rules
+from sopdesk.access.callers import Caller, checked_groups, checked_name
+from sopdesk.encoders.loading import Encoders
+from sopdesk.errors import ConflictError, InvalidInputError
+from sopdesk.ingest.reindex import reindex
+from sopdesk.ingest.report import OnProgress
+from sopdesk.settings import Settings
+from sopdesk.store import documents, knowledge_bases
+from sopdesk.store.database import Database
+from sopdesk.store.knowledge_bases import DEFAULT, Access, KnowledgeBase
+from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
+from sopdesk.text.fold import tidy
+
+_LONGEST_DESCRIPTION = 2000
+
+
+class KnowledgeBaseInfo(KnowledgeBase, frozen=True):
+    documents: int  # that the caller may read
+
+
+@dataclass(frozen=True)
+class KnowledgeBases:
+    _database: Database
+    _encoders: Encoders
+    _settings: Settings
+    _caller: Caller
+
+    def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[KnowledgeBaseInfo]:
+        with self._database.reading() as connection:
+            bases = [self._info(connection, base) for base in rules.readable(connection, self._caller)]
+        return page_of(bases, cursor, limit)
+
+    def get(self, name: str) -> KnowledgeBaseInfo:
+        with self._database.reading() as connection:
+            return self._info(connection, rules.readable(connection, self._caller, [name])[0])
+
+    def create(
+        self,
+        name: str,
+        *,
+        description: str = "",
+        access: Access = "private",
+        groups: Sequence[str] = (),
+        exist_ok: bool = False,
+    ) -> KnowledgeBaseInfo:
+        rules.require_editor(self._caller, "create a knowledge base")
+        columns = _checked_columns(description, access, groups)
+        with self._database.writing() as connection:
+            if not knowledge_bases.load(connection, checked_name("knowledge base", name)):
+                knowledge_bases.insert(connection, name, self._caller.name, **columns)
+            elif not exist_ok:
+                raise ConflictError(f"The name '{name}' is taken. Choose another.")
+        return self.get(name)
+
+    def update(
+        self,
+        name: str,
+        *,
+        description: str | None = None,
+        access: Access | None = None,
+        groups: Sequence[str] | None = None,
+    ) -> KnowledgeBaseInfo:
+        """What is left out stays as it was."""
+        with self._database.writing() as connection:
+            base = rules.owned(connection, self._caller, name)
+            if name == DEFAULT and access not in (None, "open"):
+                raise ConflictError("'default' is always open. Narrow its documents to groups, or create another.")
+            access = access or base.access
+            kept_groups = base.groups if access.startswith("group") else ()
+            columns = _checked_columns(
+                base.description if description is None else description,
+                access,
+                kept_groups if groups is None else groups,
+            )
+            knowledge_bases.update(connection, base.id, **columns)
+        return self.get(name)
+
+    def delete(self, name: str) -> None:
+        with self._database.writing() as connection:
+            base = rules.owned(connection, self._caller, name)
+            if name == DEFAULT:
+                raise ConflictError("'default' always exists. Delete its documents with: sopdesk doc delete")
+            knowledge_bases.delete(connection, base.id)
+
+    def reindex(self, name: str, *, on_progress: OnProgress | None = None) -> KnowledgeBaseInfo:
+        """Chunk and embed every document again, with the embedder and chunk size that are set now."""
+        with self._database.reading() as connection:
+            base = rules.owned(connection, self._caller, name)
+        reindex(self._database, self._encoders, self._settings, base.id, on_progress or (lambda progress: None))
+        return self.get(name)
+
+    def _info(self, connection: sa.Connection, base: KnowledgeBase) -> KnowledgeBaseInfo:
+        count = documents.count(connection, rules.readable_documents(self._caller, [base]))
+        return KnowledgeBaseInfo(**base.model_dump(), documents=count)
+
+
+def _checked_columns(description: str, access: Access, groups: Sequence[str]) -> dict[str, Any]:
+    if access not in get_args(Access):
+        raise InvalidInputError(f"access is one of {', '.join(get_args(Access))}, not {access!r}.")
+    if access.startswith("group") != bool(groups):
+        raise InvalidInputError("The access levels group-read and group-edit need groups, and the others take none.")
+    if len(description) > _LONGEST_DESCRIPTION:
+        raise InvalidInputError(f"A description may have at most {_LONGEST_DESCRIPTION} characters.")
+    return {"description": tidy(description), "access": access, "groups": checked_groups(groups)}

@@ -1,0 +1,92 @@
+"""Downloads a URL, keeping away from private addresses unless they are allowed."""
+
+import ipaddress
+import socket
+import time
+from pathlib import PurePosixPath
+
+import httpx
+
+from sopdesk.errors import InvalidInputError, UnreadableDocumentError
+from sopdesk.ingest.blocks import ReadLimits
+from sopdesk.ingest.isolation import require_size
+from sopdesk.ingest.items import Content
+
+_MAX_REDIRECTS = 10
+_SILENCE_SECONDS = 30
+_SUFFIXES = {"text/html": ".html", "text/markdown": ".md", "text/csv": ".csv", "text/tab-separated-values": ".tsv"}
+_IPV4_IN_IPV6 = [ipaddress.ip_network(prefix) for prefix in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def without_credentials(url: str) -> str:
+    """The URL as it is stored and shown in citations."""
+    scheme, _, rest = url.partition("://")
+    host, slash, path = rest.partition("#")[0].partition("/")
+    return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
+
+
+def resolve(host: str) -> list[str]:
+    return [str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        wraps_ipv4 = any(ip in network for network in _IPV4_IN_IPV6)
+        ip = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if wraps_ipv4 else ip.sixtofour or ip
+    return ip.is_global and not ip.is_multicast
+
+
+class _PublicOnly(httpx.HTTPTransport):
+    """Checks every hop, and connects to the address it checked, so a second DNS answer cannot differ."""
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        host = request.url.raw_host.decode()
+        addresses = resolve(host)
+        if not all(map(is_public, addresses)):
+            raise InvalidInputError(
+                f"{host} is a private or local address. An admin can allow those with SOPDESK_ALLOW_PRIVATE_URLS=true."
+            )
+        url = request.url.copy_with(host=min(addresses, key=lambda address: ":" in address))  # IPv4 first
+        extensions = {**request.extensions, "sni_hostname": host}
+        return super().handle_request(httpx.Request("GET", url, headers=request.headers, extensions=extensions))
+
+
+def fetch(url: str, limits: ReadLimits, allow_private: bool) -> Content:
+    client = httpx.Client(
+        # No kept connections: they are pooled by address, and two hosts may share one.
+        transport=None if allow_private else _PublicOnly(limits=httpx.Limits(max_keepalive_connections=0)),
+        follow_redirects=True,
+        max_redirects=_MAX_REDIRECTS,
+        timeout=min(_SILENCE_SECONDS, limits.seconds),
+        headers={"User-Agent": "sopdesk"},
+    )
+    try:
+        with client, client.stream("GET", url) as response:
+            if response.status_code != httpx.codes.OK:
+                raise UnreadableDocumentError(f"The server answered {response.status_code} {response.reason_phrase}.")
+            return Content(_body(response, limits), _file_name(response), response.charset_encoding)
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
+        raise UnreadableDocumentError(f"It could not be downloaded: {error or type(error).__name__}.") from error
+
+
+def _body(response: httpx.Response, limits: ReadLimits) -> bytes:
+    declared = response.headers.get("content-length", "")
+    require_size(int(declared) if declared.isdecimal() else 0, limits)
+    body, deadline = bytearray(), time.monotonic() + limits.seconds
+    for piece in response.iter_bytes():
+        body += piece
+        require_size(len(body), limits)
+        if time.monotonic() > deadline:
+            raise UnreadableDocumentError(f"Downloading it took over {limits.seconds:g} s.")
+    return bytes(body)
+
+
+def _file_name(response: httpx.Response) -> str:
+    name = PurePosixPath(response.url.path).name or response.url.host
+    suffix = _SUFFIXES.get(response.headers.get("content-type", "").partition(";")[0].strip().lower(), "")
+    return name if name.lower().endswith(suffix) else name + suffix

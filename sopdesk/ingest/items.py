@@ -1,0 +1,23 @@
+"""One document on its way in, wherever it came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sopdesk.ingest.blocks import Reading
+from sopdesk.store.sources import Source
+
+
+@dataclass(frozen=True)
+class Content:
+    data: bytes
+    name: str  # its extension is a hint to the reader
+    charset: str | None = None
+    reading: Reading | None = None  # when something else has read it already
+
+
+@dataclass(frozen=True)
+class Item:
+    source: Source
+    path: str
+    load: Callable[[], Content]
+    default_groups: tuple[str, ...] = ()  # for a new document, when the ingest names none

@@ -1,0 +1,161 @@
+"""Takes each item from its bytes to the database, in one transaction a document."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+import sqlalchemy as sa
+
+from sopdesk.access import rules
+from sopdesk.access.callers import Caller
+from sopdesk.encoders.loading import Encoders
+from sopdesk.errors import ForbiddenError, InvalidInputError
+from sopdesk.ingest.document import structure
+from sopdesk.ingest.embedding import embed_sections
+from sopdesk.ingest.isolation import IsolatedParser, read_limits
+from sopdesk.ingest.items import Content, Item
+from sopdesk.ingest.planning import Input, Plan, Planner
+from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress
+from sopdesk.settings import Settings
+from sopdesk.store import documents, editions, knowledge_bases, sources, tables
+from sopdesk.store.database import Database
+from sopdesk.store.editions import Edition, EditionContent
+from sopdesk.text.abbreviations import defined_abbreviations
+
+# Raise this when readers or chunking improve, and the next ingest reads unchanged files again.
+READER_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Ingestion:
+    database: Database
+    encoders: Encoders
+    settings: Settings
+    caller: Caller
+    knowledge_base: str
+    groups: Sequence[str] | None
+    effective_from: date | None
+
+    def run(
+        self, inputs: Sequence[Input], source: str | None, prune: bool, allow_private: bool, on_progress: OnProgress
+    ) -> IngestReport:
+        with self.database.reading() as connection:
+            base = rules.editable(connection, self.caller, self.knowledge_base)
+        base.require_embedder(self.encoders.embedder_name)
+        limits = read_limits(self.settings)
+        plan = Planner(self.database, base.id, source, self.groups, limits, allow_private).plan(inputs)
+
+        def report(done: int, item: Item, share: float) -> None:
+            on_progress(Progress(item.path, done + share, len(plan.items)))
+
+        outcomes = []
+        with IsolatedParser(limits) as parser:
+            for done, item in enumerate(plan.items.values()):
+                report(done, item, 0)
+                try:
+                    outcomes.append(self._ingest(item, parser, partial(report, done, item)))
+                except (InvalidInputError, ForbiddenError) as error:
+                    outcomes.append(FileOutcome(document=item.path, status="failed", reason=str(error)))
+        removed = self._prune(plan) if prune else ()
+        return IngestReport(knowledge_base=base.name, files=[*outcomes, *plan.outcomes, *removed])
+
+    @property
+    def _recipe(self) -> str:
+        settings = self.settings
+        return f"{READER_VERSION} {settings.chunk_tokens} {settings.chunk_overlap} {settings.embedder_document_prompt}"
+
+    def _ingest(self, item: Item, parser: IsolatedParser, on_share: Callable[[float], None]) -> FileOutcome:
+        document_id = self._narrow_first(item)
+        content = item.load()
+        digest = hashlib.sha256(content.data).hexdigest()
+        with self.database.reading() as connection:
+            same = self._edition_with(digest, editions.of_document(connection, document_id) if document_id else [])
+        if same and same.recipe == self._recipe:
+            return FileOutcome(document=item.path, status="unchanged", document_id=document_id, warnings=same.warnings)
+        edition = self._prepare(content, digest, parser, on_share)
+        with self.database.writing() as connection:
+            return self._save(connection, item, edition)
+
+    def _narrow_first(self, item: Item) -> str | None:
+        """Groups apply to the stored copy even when the file is unchanged, or its new copy cannot be read."""
+        with self.database.reading() if self.groups is None else self.database.writing() as connection:
+            document_id = self._existing(connection, item)
+            if document_id and self.groups is not None:
+                documents.set_groups(connection, document_id, self.groups)
+        return document_id
+
+    def _existing(self, connection: sa.Connection, item: Item) -> str | None:
+        document_id = documents.find_id(connection, item.source, item.path)
+        if document_id and not self.caller.is_admin:
+            bases = rules.readable(connection, self.caller, [self.knowledge_base])
+            visible = rules.readable_documents(self.caller, bases) & (tables.documents.c.id == document_id)
+            if not documents.exists(connection, visible):
+                raise ForbiddenError("You may not store a document under this name. Choose another.")
+        return document_id
+
+    def _edition_with(self, digest: str, history: Sequence[Edition]) -> Edition | None:
+        """The edition that already holds these bytes for the day in question."""
+        day = self.effective_from or self.settings.today()
+        candidates = [editions.in_force(history, day)]
+        if self.effective_from is None:  # next year's rules must not take over early because they are in the folder
+            candidates += [edition for edition in history if (edition.effective_from or date.min) > day]
+        return next((edition for edition in candidates if edition and edition.digest == digest), None)
+
+    def _prepare(
+        self, content: Content, digest: str, parser: IsolatedParser, on_share: Callable[[float], None]
+    ) -> EditionContent:
+        if content.reading:
+            parsed = structure(content.reading, content.name)
+        else:
+            parsed = parser.parse(content.data, content.name, content.charset)
+        return EditionContent(
+            original=content.data,
+            digest=digest,
+            recipe=self._recipe,
+            title=parsed.title,
+            markdown=parsed.markdown,
+            warnings=parsed.warnings,
+            abbreviations=defined_abbreviations(parsed.markdown),
+            embedder=self.encoders.embedder_name,
+            sections=embed_sections(parsed.title, parsed.sections, self.encoders.embedder, self.settings, on_share),
+        )
+
+    def _save(self, connection: sa.Connection, item: Item, edition: EditionContent) -> FileOutcome:
+        # Everything is looked up again: another process may have written since.
+        base = rules.editable(connection, self.caller, self.knowledge_base)
+        dimension = edition.sections[0].vectors.shape[1]
+        base.require_embedder(edition.embedder, dimension)
+        if base.embedder is None:
+            knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
+        existing = self._existing(connection, item)
+        document_id = existing or documents.insert(connection, item.source, item.path)
+        if self.groups is not None or not existing:
+            documents.set_groups(connection, document_id, item.default_groups if self.groups is None else self.groups)
+        if same := self._edition_with(edition.digest, editions.of_document(connection, document_id)):
+            starts = same.effective_from
+        else:
+            starts = self.effective_from or (self.settings.today() if existing else None)
+        editions.save(connection, document_id, starts, edition)
+        return FileOutcome(
+            document=item.path,
+            status="updated" if existing else "added",
+            document_id=document_id,
+            chunks=sum(len(section.spans) for section in edition.sections),
+            warnings=list(edition.warnings),
+        )
+
+    def _prune(self, plan: Plan) -> Iterator[FileOutcome]:
+        for sweep in plan.sweeps:
+            with self.database.writing() as connection:
+                gone = {
+                    path: document_id
+                    for path, document_id in sources.document_ids_by_path(connection, sweep.source.id).items()
+                    if path.startswith(sweep.prefix)
+                    and path not in sweep.present
+                    and (sweep.source.id, path) not in plan.items
+                }
+                for document_id in gone.values():
+                    documents.delete(connection, document_id)
+            yield from (FileOutcome(document=path, status="removed", document_id=gone[path]) for path in gone)

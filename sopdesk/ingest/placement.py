@@ -1,0 +1,104 @@
+"""Decides which source a file or folder belongs to, so that no file is ever stored twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+import sqlalchemy as sa
+
+from sopdesk.ingest.folders import as_text
+from sopdesk.store import documents, sources
+from sopdesk.store.sources import Source
+
+
+@dataclass(frozen=True)
+class Place:
+    """A source, and the file or folder on this machine that its documents' paths start from."""
+
+    source: Source
+    root: PurePosixPath
+
+    def path_of(self, file: Path) -> str:
+        return _relative(_location(file), self.root) or as_text(Path(file.name))
+
+    def prefix_of(self, folder: Path) -> str:
+        """What the paths of the documents in a folder start with."""
+        return _prefix(_location(folder), self.root)
+
+    def default_groups(self, path: str) -> tuple[str, ...]:
+        folders = [prefix for prefix in self.source.folder_groups if path.startswith(prefix)]
+        return tuple(self.source.folder_groups[max(folders, key=len)]) if folders else ()
+
+
+def place(connection: sa.Connection, knowledge_base_id: str, path: Path, name: str | None) -> Place:
+    """`path` is absolute and exists. `name` is the source's name, if the admin gave one."""
+    location, known = _location(path), sources.load_all(connection, knowledge_base_id)
+    around = [source for source in known if source.location and location.is_relative_to(source.location)]
+    around = [source for source in around if name in (None, source.name)]
+    if around:
+        source = max(around, key=lambda source: len(source.location or ""))
+        return Place(source, PurePosixPath(source.location or ""))
+
+    source = sources.ensure(connection, knowledge_base_id, name or str(location))
+    if path.is_dir() or not name:
+        source = replace(source, location=str(location))
+    target = Place(source, location)
+    for other in known:
+        if other.id == source.id or not other.location:
+            continue
+        if not other.is_named:
+            _take_over(connection, other, target)
+        elif other.location == source.location:  # the folder now holds another source's files
+            sources.update(connection, other.id, location=None)
+    sources.update(connection, source.id, location=source.location, folder_groups=source.folder_groups)
+    return target
+
+
+def named_folders_within(connection: sa.Connection, knowledge_base_id: str, folder: Path) -> list[Path]:
+    """Subfolders that are sources in their own right. Only the outermost, as each finds those within it."""
+    named = [Path(s.location) for s in sources.load_all(connection, knowledge_base_id) if s.location and s.is_named]
+    inside = [path for path in named if folder in path.parents and path.is_dir()]
+    return [path for path in inside if not any(other in path.parents for other in inside)]
+
+
+def remember_groups(connection: sa.Connection, target: Place, folder: Path, groups: Sequence[str]) -> None:
+    """A file that later appears in a narrowed folder, or is renamed there, must not be open to all."""
+    prefix = target.prefix_of(folder)
+    kept = {other: names for other, names in target.source.folder_groups.items() if not other.startswith(prefix)}
+    sources.update(connection, target.source.id, folder_groups=kept | {prefix: list(groups)})
+
+
+def _take_over(connection: sa.Connection, other: Source, target: Place) -> None:
+    """Move the documents that lie under the target out of a source that was ingested before it."""
+    root = PurePosixPath(other.location or "")
+    if not (root.is_relative_to(target.root) or target.root.is_relative_to(root)):
+        return
+    held = sources.document_ids_by_path(connection, other.id)
+    is_one_file = list(held) == [root.name] and not Path(root).is_dir()
+    for path, document_id in held.items():
+        location = root if is_one_file else root / path
+        if location.is_relative_to(target.root):
+            new_path = _relative(location, target.root) or location.name
+            if documents.find_id(connection, target.source, new_path):
+                documents.delete(connection, document_id)
+            else:
+                documents.move(connection, document_id, target.source, new_path)
+    for prefix, groups in sorted(other.folder_groups.items(), reverse=True):
+        if (root / prefix).is_relative_to(target.root):
+            target.source.folder_groups.setdefault(_prefix(root / prefix, target.root), groups)
+        elif target.root.is_relative_to(root / prefix):
+            target.source.folder_groups.setdefault("", groups)
+    if root.is_relative_to(target.root):
+        sources.delete(connection, other.id)
+
+
+def _location(path: Path) -> PurePosixPath:
+    return PurePosixPath(as_text(path))
+
+
+def _relative(location: PurePosixPath, root: PurePosixPath) -> str:
+    return "/".join(location.relative_to(root).parts)
+
+
+def _prefix(folder: PurePosixPath, root: PurePosixPath) -> str:
+    return "".join(f"{part}/" for part in folder.relative_to(root).parts)

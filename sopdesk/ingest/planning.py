@@ -1,0 +1,166 @@
+"""Turns what the user named (files, folders, URLs, uploads, LlamaIndex documents) into items to ingest."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from sopdesk.access.callers import checked_name
+from sopdesk.errors import InvalidInputError
+from sopdesk.ingest import llamaindex, placement
+from sopdesk.ingest.blocks import ReadLimits
+from sopdesk.ingest.fetch import fetch, is_url, without_credentials
+from sopdesk.ingest.folders import as_text, is_litter, list_folder, read_file
+from sopdesk.ingest.items import Content, Item
+from sopdesk.ingest.llamaindex import LlamaDocument
+from sopdesk.ingest.readers import SUFFIXES
+from sopdesk.ingest.report import FileOutcome, Status
+from sopdesk.store import sources
+from sopdesk.store.database import Database
+from sopdesk.store.sources import Source
+from sopdesk.text.fold import tidy
+
+_LONGEST_UPLOAD_NAME = 500
+_UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is in memory. A later upload with the same name replaces it."""
+
+    name: str
+    data: bytes
+
+
+Input = str | os.PathLike[str] | Upload | LlamaDocument
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A part of a source that was listed in full, so any of its documents not in `present` is gone."""
+
+    source: Source
+    prefix: str
+    present: frozenset[str]
+
+
+@dataclass
+class Plan:
+    items: dict[tuple[str, str], Item] = field(default_factory=dict)  # by source and path, so each goes in once
+    sweeps: list[Sweep] = field(default_factory=list)
+    outcomes: list[FileOutcome] = field(default_factory=list)  # those already settled
+
+
+@dataclass
+class Planner:
+    database: Database
+    knowledge_base_id: str
+    source_name: str | None
+    groups: Sequence[str] | None
+    limits: ReadLimits
+    allow_private_urls: bool
+    _plan: Plan = field(default_factory=Plan)
+
+    def plan(self, inputs: Sequence[Input]) -> Plan:
+        named = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
+        paths = [_absolute(name) for name in named if not is_url(name)]
+        if self.source_name:
+            if checked_name("source", self.source_name) in (_UPLOADS, _LLAMAINDEX):
+                raise InvalidInputError(f"The source name '{self.source_name}' is reserved. Choose another.")
+            if sum(map(os.path.isdir, paths)) > 1:
+                raise InvalidInputError("A source is one folder. Ingest each folder with a source name of its own.")
+        for path in sorted(paths, key=lambda path: len(path.parts)):  # a folder before anything inside it
+            self._add_path(path)
+        for url in filter(is_url, named):
+            shown = without_credentials(url)
+            self._add(Item(self._source(shown), shown, partial(fetch, url, self.limits, self.allow_private_urls)))
+        for upload in inputs:
+            if isinstance(upload, Upload):
+                self._add_upload(upload)
+        self._add_read([given for given in inputs if not isinstance(given, str | os.PathLike | Upload)])
+        return self._plan
+
+    def _add_path(self, path: Path) -> None:
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises where it may not look
+            self._settle(as_text(path), "failed", "There is no such file or folder.")
+        elif path.is_dir():
+            self._add_folder(path, self.source_name, may_sweep=True)
+        elif path.name.startswith("~$"):
+            self._settle(as_text(path), "skipped", "It is an Office lock file.")
+        else:
+            with self.database.writing() as connection:
+                place = placement.place(connection, self.knowledge_base_id, path, self.source_name)
+            self._add_file(place, path)
+
+    def _add_folder(self, folder: Path, name: str | None, may_sweep: bool) -> None:
+        with self.database.writing() as connection:
+            place = placement.place(connection, self.knowledge_base_id, folder, name)
+            own_sources = placement.named_folders_within(connection, self.knowledge_base_id, folder)
+            if self.groups is not None:
+                placement.remember_groups(connection, place, folder, self.groups)
+        listing = list_folder(folder, leave_out=own_sources)
+        readable = {file for file in listing.files if file.suffix.lower() in SUFFIXES}
+        for file in listing.files:
+            if file in readable:
+                self._add_file(place, file)
+            else:
+                self._settle(place.path_of(file), "skipped", "Not a type that sopdesk reads. Name it alone to try it.")
+        for link in listing.links:
+            self._settle(place.path_of(link), "skipped", "A link to a folder. Ingest that folder itself.")
+        for unlisted, why in listing.unlisted.items():
+            self._settle(as_text(unlisted), "failed", f"The folder could not be opened: {why}. Nothing was pruned.")
+        if not (readable or own_sources or listing.unlisted):
+            self._settle(as_text(folder), "failed", "The folder holds no documents, so nothing was added or pruned.")
+        elif may_sweep and readable and not listing.unlisted:
+            present = frozenset(map(place.path_of, listing.files))
+            self._plan.sweeps.append(Sweep(place.source, place.prefix_of(folder), present))
+        for inner in own_sources:
+            self._add_folder(inner, None, may_sweep=False)
+
+    def _add_file(self, place: placement.Place, file: Path) -> None:
+        path = place.path_of(file)
+        self._add(Item(place.source, path, partial(read_file, file, self.limits), place.default_groups(path)))
+
+    def _add_upload(self, upload: Upload) -> None:
+        parts = [part for part in map(tidy, re.split(r"[/\\]", upload.name)) if part not in ("", ".", "..")]
+        path, source = "/".join(parts), self._source(_UPLOADS)
+        if not 0 < len(path) <= _LONGEST_UPLOAD_NAME:
+            self._settle(path[:80], "failed", f"An upload needs a name of 1 to {_LONGEST_UPLOAD_NAME} characters.")
+        elif any(map(is_litter, parts)):
+            self._settle(path, "skipped", "It is a lock file or a system file.")
+        elif (source.id, path) in self._plan.items:
+            self._settle(path, "failed", "Another file in this upload has the same name. Rename one.")
+        else:
+            self._add(Item(source, path, partial(Content, upload.data, parts[-1])))
+
+    def _add_read(self, documents: Sequence[LlamaDocument]) -> None:
+        for stranger in (given for given in documents if not isinstance(given, LlamaDocument)):
+            raise InvalidInputError(
+                f"Cannot ingest a {type(stranger).__name__}. Give a path, a URL, an Upload or a LlamaIndex document."
+            )
+        if grouped := llamaindex.by_name(documents):
+            source = self._source(_LLAMAINDEX)
+            for name, parts in grouped.items():
+                self._add(Item(source, name, partial(llamaindex.content_of, name, parts)))
+            if self.source_name:  # the unnamed source is shared by every reader, so it is never complete
+                self._plan.sweeps.append(Sweep(source, "", frozenset(grouped)))
+
+    def _source(self, default_name: str) -> Source:
+        with self.database.writing() as connection:
+            return sources.ensure(connection, self.knowledge_base_id, self.source_name or default_name)
+
+    def _add(self, item: Item) -> None:
+        self._plan.items[item.source.id, item.path] = item
+
+    def _settle(self, document: str, status: Status, reason: str) -> None:
+        self._plan.outcomes.append(FileOutcome(document=document, status=status, reason=reason))
+
+
+def _absolute(name: str) -> Path:
+    """Links in the folders above are resolved, so one folder has one location. A linked file keeps its own name."""
+    if not name.strip():
+        raise InvalidInputError("A path to ingest is empty.")
+    path = Path(name).expanduser()
+    return path.resolve() if os.path.isdir(path) else path.absolute().parent.resolve() / path.name  # noqa: PTH112
