@@ -1,1 +1,38 @@
-"""Answers employees' questions from HR and SOP documents."""
+"""Answers employees' questions from HR and SOP documents. What `__all__` does not list is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sopdesk.agent.answers import Answer, Citation, Delta, Reset, Started, Step
+    from sopdesk.desk import Desk
+    from sopdesk.errors import SopdeskError
+    from sopdesk.ingest.planning import Upload
+    from sopdesk.ingest.report import IngestReport
+    from sopdesk.retrieval.results import Passage, SearchResult
+
+__all__ = [
+    "Answer",
+    "Citation",
+    "Delta",
+    "Desk",
+    "IngestReport",
+    "Passage",
+    "Reset",
+    "SearchResult",
+    "SopdeskError",
+    "Started",
+    "Step",
+    "Upload",
+]
+
+# Imported on first use, so that `sopdesk --help` and the reader process start quickly.
+_MODULES = ("errors", "retrieval.results", "agent.answers", "desk")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for module in _MODULES:
+            if found := getattr(import_module(f"sopdesk.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'sopdesk' has no attribute {name!r}")

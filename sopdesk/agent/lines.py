@@ -1,0 +1,81 @@
+"""Picks the lines of passages that answer a question."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sopdesk.encoders.protocols import Reranker
+from sopdesk.text.brackets import select_brackets
+from sopdesk.text.markers import is_list_item
+from sopdesk.text.sections import TABLE_RULE, Section, line_spans
+from sopdesk.text.sentences import sentence_spans
+from sopdesk.text.terms import terms
+
+_LONGEST_WHOLE_LINE = 450  # in bytes; a longer one is quoted by the sentence
+_MOST_RERANKED = 24
+# All on the reranker's scale of logits.
+_KEYWORD_WEIGHT, _RANK_PENALTY, _BRACKET_BONUS = 2.0, 1.5, 3.0
+
+
+@dataclass(frozen=True)
+class Line:
+    passage: int  # its index among those given
+    text: str
+    lead_in: str | None = None  # what introduces its list, or heads its table
+    is_bracket: bool = False  # the one that holds the question's quantity
+    score: float = 0
+
+
+def ranked_lines(
+    question: str, passages: Sequence[Section], reranker: Reranker, also: Sequence[str] = (), claim: str = ""
+) -> list[Line]:
+    """Best first, and never a bracket that the question's quantity is outside.
+
+    `also` adds words to look for. With a `claim`, the lines are ranked by how well they bear that out.
+    """
+    from rank_bm25 import BM25Plus
+
+    lines = [line for index, passage in enumerate(passages) for line in _quotable(question, index, passage)]
+    if len(lines) < 2:
+        return lines
+    keyword = BM25Plus([terms(line.text) or [""] for line in lines], delta=0).get_scores(
+        terms(" ".join([claim or question, *also]))
+    )
+    prior = _KEYWORD_WEIGHT * keyword / (keyword.max() or 1)
+    prior += [_BRACKET_BONUS * line.is_bracket - _RANK_PENALTY * line.passage for line in lines]
+    best = np.argsort(-prior, kind="stable")[:_MOST_RERANKED].tolist()
+    texts = [f"{passages[lines[i].passage].path}\n{lines[i].lead_in or ''} {lines[i].text}" for i in best]
+    logits = reranker.score(claim or question, texts)
+    scored = [replace(lines[i], score=float(prior[i] + logit)) for i, logit in zip(best, logits, strict=True)]
+    return sorted(scored, key=lambda line: -line.score)
+
+
+def _quotable(question: str, index: int, passage: Section) -> list[Line]:
+    lines = list(_lines(index, passage))
+    choice = select_brackets(question, passage.text)
+    if choice is None:
+        return lines
+    brackets = [bracket.text for bracket in (*choice.held, *choice.others)]
+    return [
+        *(Line(index, bracket.text, bracket.lead_in, is_bracket=True) for bracket in choice.held),
+        *(line for line in lines if not any(text in line.text or line.text in text for text in brackets)),
+    ]
+
+
+def _lines(index: int, passage: Section) -> Iterator[Line]:
+    text, lead_in = passage.text, None
+    headers = {table.header for table in passage.tables if table.rows.start < table.rows.end}
+    for span in line_spans(text):
+        line = span.of(text)
+        if span in headers or TABLE_RULE.fullmatch(line):
+            continue
+        if line.endswith((":", "：")) and span.end < len(text):
+            lead_in = line
+        elif table := passage.table_at(span.start):
+            yield Line(index, line, table.header.of(text))
+            lead_in = None
+        else:
+            pieces = [span] if len(line.encode()) <= _LONGEST_WHOLE_LINE else sentence_spans(text, span)
+            yield from (Line(index, piece.of(text), lead_in) for piece in pieces)
+            lead_in = lead_in if is_list_item(line) else None

@@ -1,0 +1,47 @@
+"""The few fixed sentences that the desk itself says, in the language of the question."""
+
+from dataclasses import dataclass
+
+from sopdesk.text.language import Language, language_of
+
+
+@dataclass(frozen=True)
+class Phrases:
+    greeting: str
+    quoting: str
+    not_found: str
+    nearest: str
+    outside_brackets: str
+    stopped: str
+
+
+_PHRASES: dict[Language, Phrases] = {
+    "zh-Hant": Phrases(
+        greeting="您好！請問想查哪一項規定？目前未設定語言模型，我會直接引用文件原文。",
+        quoting="以下引用文件原文（未設定語言模型）：",
+        not_found="文件中找不到明確的答案，請向人資確認。",
+        nearest="最接近的內容如下，但可能與問題無關：",
+        outside_brackets="問題中的數量不在這項規定列出的任何級距內，請向人資確認：",
+        stopped="這次查詢在得到答案前就達到上限。請把問題問得更具體，或向人資確認。",
+    ),
+    "zh-Hans": Phrases(
+        greeting="您好！请问想查哪一项规定？目前未配置语言模型，我会直接引用文件原文。",
+        quoting="以下引用文件原文（未配置语言模型）：",
+        not_found="文件中找不到明确的答案，请向人事部门确认。",
+        nearest="最接近的内容如下，但可能与问题无关：",
+        outside_brackets="问题中的数量不在这项规定列出的任何区间内，请向人事部门确认：",
+        stopped="这次查询在得到答案前就达到上限。请把问题问得更具体，或向人事部门确认。",
+    ),
+    "en": Phrases(
+        greeting="Hello! Ask me about the company's rules. No language model is set, so I quote the documents.",
+        quoting="Quoted from the documents (no language model is set):",
+        not_found="The documents do not seem to answer this. Please ask HR.",
+        nearest="These are the nearest lines, which may not apply:",
+        outside_brackets="Your figure is in none of the brackets that this rule lists. Please ask HR:",
+        stopped="This run reached a limit before it had an answer. Ask a narrower question, or ask HR.",
+    ),
+}
+
+
+def phrases_for(question: str) -> Phrases:
+    return _PHRASES[language_of(question)]

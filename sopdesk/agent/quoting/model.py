@@ -1,0 +1,58 @@
+"""The quoting model, behind the same interface as any other."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+from pydantic_ai.messages import ModelMessage, ToolReturnPart, UserPromptPart
+from pydantic_ai.models import Model
+from pydantic_ai.models.function import AgentInfo, DeltaToolCall, DeltaToolCalls, FunctionModel
+
+from sopdesk.agent.answers import ToolResult
+from sopdesk.agent.phrases import phrases_for
+from sopdesk.agent.prompt import LAST_TURN, NOT_FOUND_MARK
+from sopdesk.agent.quoting.intent import is_small_talk, standalone
+from sopdesk.agent.quoting.reply import not_found, quote
+from sopdesk.agent.tools.arithmetic import find_arithmetic
+from sopdesk.agent.tools.search_docs import Found
+from sopdesk.encoders.loading import Encoders
+
+QUOTING = "quoting"
+
+
+def quoting_model(encoders: Encoders) -> Model:
+    async def respond(messages: list[ModelMessage], _info: AgentInfo) -> AsyncIterator[str | DeltaToolCalls]:
+        parts = [part for message in messages for part in message.parts]
+        questions = [
+            str(part.content) for part in parts if isinstance(part, UserPromptPart) and part.content != LAST_TURN
+        ]
+        returned = [part for part in parts if isinstance(part, ToolReturnPart)]
+        if returned:
+            text = await asyncio.to_thread(_answer, questions, returned[-1], encoders)
+            for line in text.splitlines(keepends=True):
+                yield line
+        elif expression := find_arithmetic(questions[-1]):
+            yield _call("calculator", expression=expression)
+        elif is_small_talk(questions[-1]):
+            yield phrases_for(questions[-1]).greeting
+        else:
+            yield _call("search_docs", query=standalone(questions))
+
+    return FunctionModel(stream_function=respond, model_name=QUOTING)
+
+
+def _call(tool: str, **arguments: Any) -> DeltaToolCalls:
+    return {0: DeltaToolCall(tool, json.dumps(arguments))}
+
+
+def _answer(questions: list[str], returned: ToolReturnPart, encoders: Encoders) -> str:
+    result, phrases = ToolResult.model_validate(returned.content), phrases_for(questions[-1])
+    if not result.success:
+        return f"{NOT_FOUND_MARK}{result.error}"
+    if returned.tool_name == "calculator":
+        return "{expression} = {result}".format_map(result.data)
+    found = Found.model_validate(result.data)
+    if not found.passages:
+        return not_found(phrases, found.note)
+    return quote(standalone(questions), found, encoders.reranker, phrases)

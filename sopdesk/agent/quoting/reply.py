@@ -1,0 +1,66 @@
+"""Lays out the quoted lines as an answer."""
+
+from collections.abc import Sequence
+
+from sopdesk.agent.citing import MARKER
+from sopdesk.agent.lines import Line, ranked_lines
+from sopdesk.agent.phrases import Phrases
+from sopdesk.agent.prompt import NOT_FOUND_MARK
+from sopdesk.agent.tools.search_docs import Found, FoundPassage
+from sopdesk.encoders.protocols import Reranker
+from sopdesk.text.brackets import select_brackets
+from sopdesk.text.sections import HEADING_SEPARATOR, Section
+
+_MOST_LINES = 3
+_PASSAGES_READ = 3
+_MARGIN = 3.0  # a line that scores this far below the best is left out
+
+
+def not_found(phrases: Phrases, note: str | None) -> str:
+    return f"{NOT_FOUND_MARK}{phrases.not_found} {note or ''}".strip()
+
+
+def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> str:
+    passages = found.passages[:_PASSAGES_READ]
+    sections = [Section((passage.section,), passage.text) for passage in passages]
+    ranked = ranked_lines(question, sections, reranker, found.also_searched)
+    choice = select_brackets(question, passages[0].text)
+    if choice and not choice.held and not (ranked and ranked[0].is_bracket):
+        # The rule is the right one, yet none of its lines applies. Showing a neighbouring bracket would mislead.
+        lead_in = choice.others[0].lead_in
+        shown = _laid_out([Line(0, lead_in)], passages) if lead_in else _source(passages[0])
+        return f"{NOT_FOUND_MARK}{phrases.outside_brackets}\n\n{shown}"
+    if not ranked:
+        return not_found(phrases, found.note)
+    opening = f"{not_found(phrases, None)} {phrases.nearest}" if found.weak else phrases.quoting
+    return f"{opening}\n\n{_laid_out(_best(ranked), passages)}"
+
+
+def _best(ranked: Sequence[Line]) -> list[Line]:
+    top = ranked[0]
+    close = [line for line in ranked if line.score >= top.score - _MARGIN]
+    brackets = [line for line in close if line.is_bracket and line.passage == top.passage]
+    return (brackets or close)[:_MOST_LINES]
+
+
+def _laid_out(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> str:
+    blocks = []
+    for previous, line in zip([None, *lines], lines, strict=False):
+        passage = passages[line.passage]
+        is_new_source = previous is None or previous.passage != line.passage
+        shows_lead_in = line.lead_in and line.lead_in not in line.text
+        shows_lead_in = shows_lead_in and (previous is None or is_new_source or previous.lead_in != line.lead_in)
+        heading = [_source(passage)] if is_new_source else []
+        lead_in = [f"> {_as_text(line.lead_in or '')}"] if shows_lead_in else []
+        blocks.append("\n".join([*heading, *lead_in, f"> {_as_text(line.text)} [{passage.n}]"]))
+    return "\n\n".join(blocks)
+
+
+def _source(passage: FoundPassage) -> str:
+    headings = passage.section.split(HEADING_SEPARATOR)
+    return _as_text(HEADING_SEPARATOR.join(dict.fromkeys([headings[0], headings[-1]])) or passage.document)
+
+
+def _as_text(text: str) -> str:
+    """A document's own [1] must not read as a citation."""
+    return MARKER.sub(lambda marker: f"［{marker[1]}］", text).replace(NOT_FOUND_MARK, "［not_found］")

@@ -1,0 +1,56 @@
+"""The `search_docs` tool."""
+
+import asyncio
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from sopdesk.agent.context import RunContext
+from sopdesk.agent.tools.base import Tool
+from sopdesk.retrieval.search import Searcher
+
+_DESCRIPTION = (
+    "Search the company's HR and SOP documents by keyword and by meaning. Returns numbered passages, best first. "
+    "Search for one topic at a time. If `weak` is true the passages may not answer: try the documents' likely "
+    "wording or language before you give up."
+)
+
+
+class Arguments(BaseModel, extra="forbid"):
+    query: str = Field(description="A question or a few keywords that make sense without the conversation.")
+    as_of: date | None = Field(None, description="Only to search the rules in force on another day, as YYYY-MM-DD.")
+
+
+class FoundPassage(BaseModel, frozen=True):
+    n: int
+    document: str
+    section: str
+    page: int | None = None
+    effective_from: date | None = None
+    text: str
+
+
+class Found(BaseModel, frozen=True):
+    """What the model sees."""
+
+    passages: list[FoundPassage]
+    weak: bool
+    also_searched: list[str]
+    note: str | None = None
+
+
+def search_docs(searcher: Searcher) -> Tool:
+    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+        asked = Arguments.model_validate(arguments)
+        result = await asyncio.to_thread(
+            searcher.search, context.caller, asked.query, context.knowledge_bases, as_of=asked.as_of or context.as_of
+        )
+        context.evidence.searches += 1
+        context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)
+        passages = [FoundPassage(n=context.evidence.number(passage), **dict(passage)) for passage in result.passages]
+        note = " ".join(warning.message for warning in result.warnings) or (None if passages else "Nothing matched.")
+        found = Found(passages=passages, weak=result.weak, also_searched=result.also_searched, note=note)
+        return found.model_dump(mode="json", exclude_none=True)
+
+    return Tool("search_docs", _DESCRIPTION, Arguments.model_json_schema(), call)

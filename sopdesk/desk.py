@@ -1,0 +1,204 @@
+"""Builds the parts from the settings. This is the Python API, and what the command line and HTTP call."""
+
+import asyncio
+import copy
+import os
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any, Self
+
+from sopdesk.access import rules
+from sopdesk.access.callers import OPERATOR, Caller, checked_groups
+from sopdesk.access.keys import Keys
+from sopdesk.admin.documents import Documents
+from sopdesk.admin.glossaries import Glossaries
+from sopdesk.admin.knowledge_bases import KnowledgeBases
+from sopdesk.agent.answers import Answer, Event
+from sopdesk.encoders.loading import Encoders
+from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError
+from sopdesk.ingest.llamaindex import LlamaDocument
+from sopdesk.ingest.pipeline import Ingestion
+from sopdesk.ingest.planning import Input, Upload
+from sopdesk.ingest.report import IngestReport, OnProgress
+from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
+from sopdesk.retrieval.search import Searcher
+from sopdesk.settings import load_settings
+from sopdesk.store.database import Database
+from sopdesk.store.knowledge_bases import DEFAULT
+
+if TYPE_CHECKING:
+    from llama_index.core.retrievers import BaseRetriever
+
+    from sopdesk.agent.asking import Asking
+
+Names = Sequence[str] | str | None
+Day = date | str | None
+
+
+class Desk:
+    """One data folder. It acts as an admin, and is safe to share between threads."""
+
+    def __init__(self, home: str | os.PathLike[str] | None = None, **settings: Any) -> None:
+        """Keyword arguments are settings, and win over the environment: `Desk("data", model="ollama:NAME")`."""
+        self.settings = load_settings(**settings, **({} if home is None else {"home": home}))
+        self._database = Database(self.settings.home)
+        self._encoders = Encoders(self.settings)
+        self._searcher = Searcher(self._database, self._encoders, self.settings)
+        self._caller = OPERATOR
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._searcher.close()
+        self._database.close()
+
+    def with_key(self, key: str) -> Self:
+        """The same desk with the rights of the key's user."""
+        return self._acting_as(Keys(self._database, self.settings.admin_key).authenticate(key))
+
+    @property
+    def knowledge_bases(self) -> KnowledgeBases:
+        return KnowledgeBases(self._database, self._encoders, self.settings, self._caller)
+
+    @property
+    def documents(self) -> Documents:
+        return Documents(self._database, self.settings, self._caller)
+
+    @property
+    def glossary(self) -> Glossaries:
+        return Glossaries(self._database, self._caller)
+
+    @property
+    def keys(self) -> Keys:
+        rules.require_admin(self._caller, "manage keys")
+        return Keys(self._database, self.settings.admin_key)
+
+    def ingest(
+        self,
+        inputs: Input | Iterable[Input],
+        *,
+        knowledge_base: str = DEFAULT,
+        source: str | None = None,
+        prune: bool = False,
+        groups: Names = None,
+        effective_from: Day = None,
+        allow_private_urls: bool = True,
+        on_progress: OnProgress | None = None,
+    ) -> IngestReport:
+        """Take in files, folders, URLs, uploads or LlamaIndex documents. A bad one is reported, not raised."""
+        is_one = isinstance(inputs, str | os.PathLike | Upload | LlamaDocument)
+        ingestion = Ingestion(
+            self._database,
+            self._encoders,
+            self.settings,
+            self._caller,
+            knowledge_base,
+            None if groups is None else checked_groups(groups),
+            _day(effective_from),
+        )
+        self.knowledge_bases.create(knowledge_base, exist_ok=True)
+        many: list[Any] = [inputs] if is_one else list(inputs)  # type: ignore[arg-type]
+        return ingestion.run(many, source, prune, allow_private_urls, on_progress or (lambda progress: None))
+
+    def search(
+        self,
+        query: str,
+        *,
+        knowledge_bases: Names = None,
+        mode: Mode = "hybrid",
+        rerank: bool = True,
+        top_k: int = DEFAULT_TOP_K,
+        as_of: Day = None,
+        explain: bool = False,
+    ) -> SearchResult:
+        names, day = _names(knowledge_bases), _day(as_of)
+        return self._searcher.search(self._caller, query, names, mode, rerank, top_k, day, explain)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        knowledge_bases: Names = None,
+        agent: str | None = None,
+        conversation_id: str | None = None,
+        as_of: Day = None,
+    ) -> Answer:
+        asked = self.aask(
+            question, knowledge_bases=knowledge_bases, agent=agent, conversation_id=conversation_id, as_of=as_of
+        )
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            pass
+        else:  # as in a notebook
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(asyncio.run, asked).result()
+        return asyncio.run(asked)
+
+    def ask_stream(
+        self,
+        question: str,
+        *,
+        knowledge_bases: Names = None,
+        agent: str | None = None,
+        conversation_id: str | None = None,
+        as_of: Day = None,
+    ) -> AsyncGenerator[Event, None]:
+        """The run's events as they happen. The last is the Answer."""
+        return self._asking().events(question, _names(knowledge_bases), agent, conversation_id, _day(as_of))
+
+    async def aingest(self, inputs: Input | Iterable[Input], **options: Any) -> IngestReport:
+        return await asyncio.to_thread(self.ingest, inputs, **options)
+
+    async def asearch(self, query: str, **options: Any) -> SearchResult:
+        return await asyncio.to_thread(self.search, query, **options)
+
+    async def aask(self, question: str, **options: Any) -> Answer:
+        events = [event async for event in self.ask_stream(question, **options)]
+        assert isinstance(events[-1], Answer)
+        return events[-1]
+
+    def as_retriever(self, **options: Any) -> "BaseRetriever":
+        """A LlamaIndex retriever that searches with these options."""
+        try:
+            from sopdesk.retrieval.llamaindex import DeskRetriever
+        except ImportError as error:
+            raise ConfigurationError("A retriever needs LlamaIndex: pip install llama-index-core") from error
+        return DeskRetriever(lambda query: self.search(query, **options))
+
+    def warm_up(self) -> list[str]:
+        """Load the encoders, the model's library and the index now. Returns what an admin should mend."""
+        self._asking().open_model()
+        self._encoders.reranker.score("warm", ["up"])
+        self._encoders.embedder.embed_query("warm up")
+        try:
+            self.search("warm up", rerank=False)
+        except EmbedderMismatchError as error:
+            return [str(error)]
+        return []
+
+    def _acting_as(self, caller: Caller) -> Self:
+        view = copy.copy(self)
+        view._caller = caller
+        return view
+
+    def _asking(self) -> "Asking":
+        from sopdesk.agent.asking import Asking  # pydantic-ai takes a second to import, and search does not need it
+
+        return Asking(self._database, self._encoders, self._searcher, self.settings, self._caller)
+
+
+def _names(names: Names) -> list[str] | None:
+    return [names] if isinstance(names, str) else list(names or ()) or None
+
+
+def _day(day: Day) -> date | None:
+    try:
+        return date.fromisoformat(day) if isinstance(day, str) else day.date() if isinstance(day, datetime) else day
+    except ValueError as error:
+        raise InvalidInputError(f"{day!r:.40} is not a date. Write it as YYYY-MM-DD.") from error

@@ -1,0 +1,117 @@
+"""From a query to passages."""
+
+import threading
+from collections.abc import Sequence
+from datetime import date
+from itertools import islice
+from typing import get_args
+
+import sqlalchemy as sa
+
+from sopdesk.access import rules
+from sopdesk.access.callers import Caller
+from sopdesk.encoders.loading import Encoders
+from sopdesk.errors import InvalidInputError
+from sopdesk.retrieval.candidates import find_candidates
+from sopdesk.retrieval.glossary import Glossary, starter_glossary
+from sopdesk.retrieval.query import Query, prepare
+from sopdesk.retrieval.reranking import reranked
+from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult, checked_question
+from sopdesk.retrieval.selection import distinct_passages
+from sopdesk.settings import Settings
+from sopdesk.store import documents, glossary
+from sopdesk.store.database import Database
+from sopdesk.store.index.copies import IndexCopy
+from sopdesk.store.knowledge_bases import KnowledgeBase
+from sopdesk.store.scope import Scope
+
+_CHUNKS_PER_PASSAGE = 10  # several chunks often widen to one passage
+
+
+class Searcher:
+    def __init__(self, database: Database, encoders: Encoders, settings: Settings) -> None:
+        self._database, self._encoders, self._settings = database, encoders, settings
+        self._copies: dict[int, IndexCopy] = {}  # by dimension
+        self._opening = threading.Lock()
+
+    def search(
+        self,
+        caller: Caller,
+        text: str,
+        knowledge_bases: Sequence[str] | None = None,
+        mode: Mode = "hybrid",
+        rerank: bool = True,
+        top_k: int = DEFAULT_TOP_K,
+        as_of: date | None = None,
+        explain: bool = False,
+    ) -> SearchResult:
+        text = checked_question(text, "query")
+        if mode not in get_args(Mode):
+            raise InvalidInputError(f"mode is hybrid, keyword or semantic, not {mode!r}.")
+        if not 1 <= top_k <= MAX_TOP_K:
+            raise InvalidInputError(f"top_k must be from 1 to {MAX_TOP_K}, not {top_k}.")
+        with self._database.reading() as connection:
+            bases, notices = self._searchable(connection, caller, knowledge_bases)
+            ids = tuple(base.id for base in bases)
+            scope = Scope(ids, rules.document_groups(caller), as_of or self._settings.today())
+            query = _prepared(connection, text, scope)
+        if not bases:
+            return SearchResult(passages=[], weak=True, warnings=notices)
+
+        vector = None if mode == "keyword" else self._encoders.embedder.embed_query(query.text)
+        with self._copy_for(bases, None if vector is None else len(vector)).level() as (index, connection):
+            by_keyword = None if mode == "semantic" else query
+            limit = max(top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
+            candidates = find_candidates(index, connection, scope, by_keyword, vector, limit)
+        if rerank and candidates:
+            candidates = reranked(query, candidates, self._encoders.reranker)
+        passages = distinct_passages(text, candidates, {base.id: base.name for base in bases}, explain)
+        return SearchResult(
+            passages=list(islice(passages, top_k)),
+            also_searched=query.added_words,
+            weak=not candidates,
+            warnings=notices,
+        )
+
+    def check(self, caller: Caller, knowledge_bases: Sequence[str] | None) -> None:
+        """Raise what a search of these knowledge bases would."""
+        with self._database.reading() as connection:
+            self._searchable(connection, caller, knowledge_bases)
+
+    def close(self) -> None:
+        with self._opening:
+            while self._copies:
+                self._copies.popitem()[1].close()
+
+    def _searchable(
+        self, connection: sa.Connection, caller: Caller, names: Sequence[str] | None
+    ) -> tuple[list[KnowledgeBase], list[Notice]]:
+        chosen = rules.readable(connection, caller, names)
+        filled = [base for base in chosen if documents.exists(connection, rules.readable_documents(caller, [base]))]
+        for base in filled:
+            base.require_embedder(self._encoders.embedder_name)
+        empty = [base for base in chosen if base not in filled] if names or not filled else []
+        return filled, [_empty_notice(base) for base in empty]
+
+    def _copy_for(self, bases: Sequence[KnowledgeBase], query_dimension: int | None) -> IndexCopy:
+        name, dimension = self._encoders.embedder_name, query_dimension or bases[0].dimension or 0
+        for base in bases:
+            base.require_embedder(name, dimension)
+        with self._opening:
+            if dimension not in self._copies:
+                self._copies[dimension] = IndexCopy(self._database, self._settings.home, name, dimension)
+            return self._copies[dimension]
+
+
+def _prepared(connection: sa.Connection, text: str, scope: Scope) -> Query:
+    own = Glossary((entry.term, entry.means) for entry in glossary.load(connection, scope.knowledge_base_ids))
+    defined = glossary.defined_in_documents(connection, scope)
+    both_ways = Glossary([*((short, [long]) for short, long in defined), *((long, [short]) for short, long in defined)])
+    return prepare(text, [own, both_ways, starter_glossary()])
+
+
+def _empty_notice(base: KnowledgeBase) -> Notice:
+    return Notice(
+        code="empty_knowledge_base",
+        message=f"Knowledge base '{base.name}' is empty. Add documents with: sopdesk ingest FOLDER --kb {base.name}",
+    )
