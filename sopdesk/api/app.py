@@ -1,0 +1,37 @@
+"""The application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+
+from sopdesk.api import ask, keys, knowledge, search
+from sopdesk.api.gate import Gate
+from sopdesk.api.problems import Problem, answer_errors_as_problems
+from sopdesk.desk import Desk
+
+
+def create_app(desk: Desk) -> FastAPI:
+    app = FastAPI(title="sopdesk", version=version("sopdesk"), redoc_url=None)
+    app.add_middleware(Gate, desk=desk)
+    answer_errors_as_problems(app)
+    for module in (ask, search, knowledge, keys):
+        app.include_router(
+            module.router, prefix="/v1", responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}}
+        )
+
+    @app.get("/", include_in_schema=False)
+    async def front_page() -> RedirectResponse:
+        return RedirectResponse("docs")
+
+    @app.get("/healthz", tags=["health"])
+    async def is_alive() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.get("/readyz", tags=["health"])
+    def is_ready() -> dict[str, str]:
+        """The encoders are loaded before the server listens, so this checks the database."""
+        desk.keys.has_admin()
+        return {"status": "ready"}
+
+    return app

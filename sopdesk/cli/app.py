@@ -1,0 +1,36 @@
+"""The list of commands."""
+
+import logging
+from typing import Annotated
+
+import typer
+
+from sopdesk.cli import ask, demo, doc, evaluate, glossary, ingest, kb, key, search, serve
+from sopdesk.cli.output import StderrHandler
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+for name, group in {"kb": kb.app, "doc": doc.app, "glossary": glossary.app, "key": key.app}.items():
+    app.add_typer(group, name=name, no_args_is_help=True)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sopdesk {version('sopdesk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def start(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+) -> None:
+    """Answer employees' questions from HR and SOP documents, with the clause relied on."""
+    log = logging.getLogger("sopdesk")
+    log.setLevel(logging.INFO)
+    log.handlers = [StderrHandler()]

@@ -1,0 +1,90 @@
+"""`sopdesk ask` and `sopdesk chat`."""
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sopdesk.cli.options import AsOf, Json, Kbs, open_desk
+from sopdesk.cli.output import complain, note, say, say_json, source_line
+from sopdesk.errors import InvalidInputError, ModelError
+
+if TYPE_CHECKING:
+    from sopdesk.agent.answers import Answer
+    from sopdesk.desk import Desk
+
+Agent = Annotated[str | None, typer.Option(metavar="NAME", help="The agent that answers.")]
+
+
+def ask(
+    question: str,
+    kbs: Kbs = None,
+    agent: Agent = None,
+    conversation: Annotated[str | None, typer.Option(metavar="ID", help="Follow on from an earlier answer.")] = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a question, with the clauses relied on."""
+    options: dict[str, Any] = {"knowledge_bases": kbs, "agent": agent, "conversation_id": conversation, "as_of": as_of}
+    with open_desk() as desk:
+        if as_json:
+            say_json(desk.ask(question, **options))
+        else:
+            show_answer(desk, question, **options)
+
+
+def chat(kbs: Kbs = None, agent: Agent = None, as_of: AsOf = None) -> None:
+    """Ask one question after another, in one conversation."""
+    with suppress(ImportError):
+        import readline  # noqa: F401 - without it, backspace garbles Chinese
+
+    conversation = None
+    note("Ask a question. /new starts a new conversation, and /quit ends.")
+    with open_desk() as desk, suppress(EOFError):
+        while (question := input("\n> " if sys.stdin.isatty() else "").strip()) not in ("/quit", "/exit"):
+            if question == "/new":
+                conversation = None
+            elif question:
+                try:
+                    options = {"knowledge_bases": kbs, "agent": agent, "conversation_id": conversation, "as_of": as_of}
+                    conversation = show_answer(desk, question, **options).conversation_id
+                except (InvalidInputError, ModelError) as error:
+                    complain(str(error))
+
+
+def show_answer(desk: "Desk", question: str, **options: Any) -> "Answer":
+    import asyncio
+
+    answer = asyncio.run(_streamed(desk, question, options))
+    if answer.citations:
+        say()
+    for citation in answer.citations:
+        say(f"[{citation.n}] {source_line(citation)}")
+        if citation.quote not in answer.answer:
+            say(f"    {citation.quote}")
+    for warning in answer.warnings:
+        if warning.message not in answer.answer:
+            note(f"Warning: {warning.message}")
+    if answer.status == "stopped":
+        note(f"Warning: the run stopped early ({answer.stop_reason}).")
+    return answer
+
+
+async def _streamed(desk: "Desk", question: str, options: dict[str, Any]) -> "Answer":
+    """Text streams only to a terminal: a pipe could not be told to discard it."""
+    from sopdesk.agent.answers import Answer, Delta, Reset, Step
+
+    live = sys.stdout.isatty()
+    async for event in desk.ask_stream(question, **options):
+        if isinstance(event, Step):
+            arguments = ", ".join(map(str, event.arguments.values()))
+            note(f"· {event.tool}: {arguments}" + ("" if event.result.success else f" (failed: {event.result.error})"))
+        elif isinstance(event, Delta) and live:
+            say(event.text, end="")
+        elif isinstance(event, Reset) and live:
+            say("\n(The text above was withdrawn.)")
+        elif isinstance(event, Answer):
+            answer = event
+    say("" if live else answer.answer)
+    return answer

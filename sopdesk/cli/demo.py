@@ -1,0 +1,50 @@
+"""`sopdesk demo`."""
+
+import json
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sopdesk.cli.ask import show_answer
+from sopdesk.cli.ingest import show_report
+from sopdesk.cli.options import Host, Port, open_desk
+from sopdesk.cli.output import note, say, showing_progress
+from sopdesk.cli.serve import run_server
+
+QUESTION = "我年資 2 年 10 個月，特休可以休幾天？"
+
+
+def handbook() -> Path:
+    """Inside the package when installed from a wheel, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return next(filter(Path.is_dir, [package / "data" / "handbook"]), package.parent / "data" / "handbook")
+
+
+def demo(
+    serve: Annotated[bool, typer.Option(help="Serve the API after the first answer.")] = True,
+    host: Host = None,
+    port: Port = None,
+) -> None:
+    """Try sopdesk on a fictional company's handbook, in a data folder of its own."""
+    from sopdesk.settings import load_settings
+
+    settings = load_settings()
+    key = settings.admin_key or secrets.token_urlsafe(24)
+    with open_desk(home=settings.home / "demo", admin_key=key, host=host, port=port) as desk:
+        note(f"Reading the sample handbook into {desk.settings.home}")
+        with showing_progress() as on_progress:
+            report = desk.ingest(handbook(), source="handbook", prune=True, on_progress=on_progress)
+        show_report(report, as_json=False)
+        say(f"\n{QUESTION}\n")
+        show_answer(desk, QUESTION)
+        note("\nFor your own documents: sopdesk ingest FOLDER, then sopdesk ask QUESTION")
+        if serve:
+            run_server(desk, lambda url: _show_example(url, key if isinstance(key, str) else "$SOPDESK_ADMIN_KEY"))
+
+
+def _show_example(url: str, key: str) -> None:
+    body = json.dumps({"question": "出差住宿一晚可以報多少？"}, ensure_ascii=False)
+    say(f'\nAsk over HTTP while this runs:\n\n  curl {url}/v1/ask -H "Authorization: Bearer {key}" \\')
+    say(f"    -H 'Content-Type: application/json' -d '{body}'\n")

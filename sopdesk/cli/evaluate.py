@@ -1,0 +1,5 @@
+"""`sopdesk eval`."""
+
+
+def evaluate() -> None:
+    raise NotImplementedError

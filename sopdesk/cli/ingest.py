@@ -1,0 +1,77 @@
+"""`sopdesk ingest` and `sopdesk parse`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sopdesk.cli.options import Groups, Json, OneKb, day_option, open_desk
+from sopdesk.cli.output import note, say, say_json, showing_progress
+from sopdesk.errors import InvalidInputError, UnreadableDocumentError
+
+if TYPE_CHECKING:
+    from sopdesk.ingest.report import IngestReport
+
+
+def ingest(
+    inputs: Annotated[list[str], typer.Argument(metavar="PATH|URL...", help="Files, folders and URLs.")],
+    kb: OneKb = "default",
+    source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Keeps a folder the same source if it moves.")
+    ] = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Remove documents that are gone from these folders.")] = False,
+    groups: Groups = None,
+    no_groups: Annotated[bool, typer.Option("--no-groups", help="Lift the documents' groups.")] = False,
+    effective_from: Annotated[str | None, day_option("--effective-from", "The day changed files take over.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Read, chunk and embed documents. With --group, only those groups may read them."""
+    if groups and no_groups:
+        raise typer.BadParameter("Give --group or --no-groups, not both.")
+    with open_desk() as desk, showing_progress() as on_progress:
+        report = desk.ingest(
+            inputs,
+            knowledge_base=kb,
+            source=source,
+            prune=prune,
+            groups=[] if no_groups else groups,
+            effective_from=effective_from,
+            on_progress=on_progress,
+        )
+    show_report(report, as_json)
+
+
+def show_report(report: "IngestReport", as_json: bool) -> None:
+    for file in report.files:
+        if file.reason or file.status == "removed":
+            note(": ".join(filter(None, [f"{file.status.capitalize()} {file.document}", file.reason])))
+        for warning in file.warnings:
+            note(f"Warning for {file.document}: {warning}")
+    if as_json:
+        say_json(report)
+    else:
+        counts = ", ".join(f"{count} {status}" for status, count in report.counts.items() if count)
+        say(f"Knowledge base '{report.knowledge_base}': {counts}.")
+    if report.failures:
+        raise typer.Exit(1)
+
+
+def parse(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: Json = False) -> None:
+    """Print a document as it was read, as Markdown."""
+    import json
+
+    from sopdesk.ingest.folders import read_file
+    from sopdesk.ingest.isolation import IsolatedParser, read_limits
+    from sopdesk.settings import load_settings
+
+    limits = read_limits(load_settings())
+    try:
+        with IsolatedParser(limits) as parser:
+            content = read_file(file, limits)
+            parsed = parser.parse(content.data, content.name)
+    except InvalidInputError as error:
+        raise UnreadableDocumentError(f"{file}: {error}") from error
+    for warning in parsed.warnings:
+        note(f"Warning for {file}: {warning}")
+    shaped = {"title": parsed.title, "text": parsed.markdown, "warnings": parsed.warnings}
+    say(json.dumps(shaped, ensure_ascii=False, indent=2) if as_json else parsed.markdown)

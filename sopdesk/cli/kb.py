@@ -1,0 +1,87 @@
+"""`sopdesk kb`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sopdesk.cli.options import Groups, Json, open_desk
+from sopdesk.cli.output import say, say_json, say_list, showing_progress
+
+if TYPE_CHECKING:
+    from sopdesk.admin.knowledge_bases import KnowledgeBaseInfo
+
+app = typer.Typer(help="Manage knowledge bases.")
+
+Access = Annotated[Literal["private", "group-read", "group-edit", "open"] | None, typer.Option(help="Who may use it.")]
+Description = Annotated[str | None, typer.Option(help="What it holds.")]
+
+
+@app.command("list")
+def list_all(as_json: Json = False) -> None:
+    """List the knowledge bases."""
+    with open_desk() as desk:
+        say_list(
+            lambda cursor: desk.knowledge_bases.list(cursor=cursor),
+            as_json,
+            ["NAME", "DOCUMENTS", "ACCESS", "GROUPS", "DESCRIPTION"],
+            lambda base: [base.name, base.documents, base.access, ", ".join(base.groups), base.description],
+        )
+
+
+@app.command()
+def create(
+    name: str, description: Description = None, access: Access = None, groups: Groups = None, as_json: Json = False
+) -> None:
+    """Create a knowledge base. It is private, or group-read if groups are given."""
+    with open_desk() as desk:
+        level = access or ("group-read" if groups else "private")
+        _show(
+            desk.knowledge_bases.create(name, description=description or "", access=level, groups=groups or ()), as_json
+        )
+
+
+@app.command()
+def show(name: str, as_json: Json = False) -> None:
+    """Show a knowledge base."""
+    with open_desk() as desk:
+        _show(desk.knowledge_bases.get(name), as_json)
+
+
+@app.command()
+def edit(
+    name: str, description: Description = None, access: Access = None, groups: Groups = None, as_json: Json = False
+) -> None:
+    """Change who may use a knowledge base, or its description."""
+    with open_desk() as desk:
+        _show(desk.knowledge_bases.update(name, description=description, access=access, groups=groups), as_json)
+
+
+@app.command()
+def delete(
+    name: str, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False, as_json: Json = False
+) -> None:
+    """Delete a knowledge base and all its documents."""
+    with open_desk() as desk:
+        base = desk.knowledge_bases.get(name)
+        if base.documents and not yes and sys.stdin.isatty():
+            typer.confirm(f"Delete '{name}' and its {base.documents} documents?", abort=True, err=True)
+        desk.knowledge_bases.delete(name)
+    say(base.model_dump_json(indent=2) if as_json else f"Deleted '{name}' and its {base.documents} documents.")
+
+
+@app.command()
+def reindex(name: Annotated[str, typer.Argument()] = "default", as_json: Json = False) -> None:
+    """Chunk and embed a knowledge base again, with the embedder that is set now."""
+    with open_desk() as desk, showing_progress() as on_progress:
+        base = desk.knowledge_bases.reindex(name, on_progress=on_progress)
+    _show(base, as_json)
+
+
+def _show(base: "KnowledgeBaseInfo", as_json: bool) -> None:
+    if as_json:
+        say_json(base)
+        return
+    fields = {**dict(base), "groups": ", ".join(base.groups)}
+    for field in ("name", "description", "documents", "access", "groups", "embedder"):
+        say(f"{field + ':':13}{'-' if fields[field] in (None, '') else fields[field]}")

@@ -1,0 +1,39 @@
+"""Options that several commands share, and the desk that they open."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from sopdesk.desk import Desk
+
+
+def _checked_day(text: str | None) -> str | None:
+    from datetime import date
+
+    try:
+        return text and date.fromisoformat(text).isoformat()
+    except ValueError as error:
+        raise typer.BadParameter(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from error
+
+
+def day_option(name: str, help_text: str) -> Any:
+    return typer.Option(name, metavar="DATE", callback=_checked_day, help=help_text)
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, shaped like the HTTP reply.")]
+OneKb = Annotated[str, typer.Option("--kb", metavar="NAME", help="The knowledge base.")]
+AnyKb = Annotated[str | None, typer.Option("--kb", metavar="NAME", help="The knowledge base. Default: any.")]
+Kbs = Annotated[
+    list[str] | None, typer.Option("--kb", metavar="NAME", help="A knowledge base; repeatable. Default: all.")
+]
+AsOf = Annotated[str | None, day_option("--as-of", "Use the editions in force on this day. Default: today.")]
+Groups = Annotated[list[str] | None, typer.Option("--group", metavar="GROUP", help="A group; repeatable.")]
+Host = Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on. Default: 8000.")]
+
+
+def open_desk(**settings: Any) -> "Desk":
+    from sopdesk.desk import Desk
+
+    return Desk(**{name: value for name, value in settings.items() if value is not None})

@@ -1,0 +1,53 @@
+"""`sopdesk serve`."""
+
+import socket
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sopdesk.cli.options import Host, Port, open_desk
+from sopdesk.cli.output import note, say
+from sopdesk.errors import ConfigurationError
+
+if TYPE_CHECKING:
+    from sopdesk.desk import Desk
+
+
+def serve(host: Host = None, port: Port = None) -> None:
+    """Serve the HTTP API."""
+    with open_desk(host=host, port=port) as desk:
+        run_server(desk, lambda url: _first_admin_key(desk))
+
+
+def run_server(desk: "Desk", on_ready: Callable[[str], None]) -> None:
+    import uvicorn
+
+    from sopdesk.api.app import create_app
+
+    with _bound(desk.settings.host, desk.settings.port) as listener:
+        for fault in desk.warm_up():
+            note(f"Warning: {fault}")
+        host, port = listener.getsockname()[:2]
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        config = uvicorn.Config(create_app(desk), log_level="warning", timeout_graceful_shutdown=10)
+        listener.listen()
+        on_ready(url)
+        note(f"Serving {desk.settings.home} at {url} (API reference: {url}/docs). Ctrl+C stops it.")
+        uvicorn.Server(config).run([listener])
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    """Bound before the models load, so that a taken port is reported at once."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        exclusive = getattr(socket, "SO_EXCLUSIVEADDRUSE", None)  # on Windows, SO_REUSEADDR would share the port
+        listener.setsockopt(socket.SOL_SOCKET, exclusive or socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise ConfigurationError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from error
+    return listener
+
+
+def _first_admin_key(desk: "Desk") -> None:
+    if not desk.keys.has_admin():
+        say(f"Admin key, shown only this once: {desk.keys.create('admin', role='admin').key}")

@@ -1,0 +1,86 @@
+"""Tests run on real SQLite, real Qdrant and the real default encoders. The first run downloads the encoders."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sopdesk import Desk
+from sopdesk.encoders.loading import Encoders
+from sopdesk.settings import load_settings
+
+HANDBOOK = Path(__file__).parents[1] / "data" / "handbook"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """No setting, key or `.env` of the developer's reaches a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            is_ours = name.startswith("SOPDESK_") and name != "SOPDESK_CACHE" and not name.startswith("SOPDESK_TEST_")
+            if is_ours or name.startswith(("ANTHROPIC_", "OPENAI_")) or name.endswith("_API_KEY"):
+                patch.delenv(name)
+        patch.setenv("SOPDESK_HOME", str(tmp_path_factory.mktemp("default-home")))
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def encoders(clean_environment):
+    return Encoders(load_settings())
+
+
+@pytest.fixture(scope="session")
+def open_desk(encoders):
+    """Opens a Desk. With the default encoders, all desks share one loaded copy of them."""
+
+    def open_(home, **settings):
+        with pytest.MonkeyPatch.context() as patch:
+            if not any(name.startswith(("embedder", "reranker", "encoder", "cache")) for name in settings):
+                patch.setattr("sopdesk.desk.Encoders", lambda _: encoders)
+            return Desk(home, **settings)
+
+    return open_
+
+
+@pytest.fixture
+def make_desk(open_desk, tmp_path):
+    """make_desk(**settings): a desk on this test's data folder, closed when the test ends."""
+    opened = []
+
+    def make(home=tmp_path / "home", **settings):
+        opened.append(open_desk(home, **settings))
+        return opened[-1]
+
+    yield make
+    for desk in opened:
+        desk.close()
+
+
+@pytest.fixture
+def desk(make_desk):
+    return make_desk()
+
+
+@pytest.fixture(scope="session")
+def handbook_home(open_desk, tmp_path_factory):
+    home = tmp_path_factory.mktemp("handbook")
+    with open_desk(home) as desk:
+        assert not desk.ingest(HANDBOOK).failures
+    return home
+
+
+@pytest.fixture(scope="session")
+def handbook(open_desk, handbook_home, tmp_path_factory):
+    """A desk with the sample handbook, shared by tests that change no documents."""
+    home = shutil.copytree(handbook_home, tmp_path_factory.mktemp("shared") / "home")
+    with open_desk(home) as desk:
+        yield desk
+
+
+@pytest.fixture
+def make_handbook_desk(make_desk, handbook_home, tmp_path):
+    """Like make_desk, on this test's own copy of the ingested handbook."""
+    shutil.copytree(handbook_home, tmp_path / "home")
+    return make_desk
