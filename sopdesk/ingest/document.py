@@ -8,7 +8,9 @@ from pathlib import PurePosixPath
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.blocks import Block, Heading, Paragraph, Reading, Table
 from sopdesk.ingest.outline import Placed, outline
+from sopdesk.ingest.titles import title_index
 from sopdesk.text.fold import tidy
+from sopdesk.text.markers import is_list_item, leading_marker
 from sopdesk.text.sections import Section, Span
 from sopdesk.text.sentences import SENTENCE_END, cut
 
@@ -35,12 +37,14 @@ class _Line:
 
 def structure(reading: Reading, name: str) -> ParsedDocument:
     blocks = [block for block in map(_tidied, reading.blocks) if block]
-    if not blocks:
+    if not any(map(_has_words, blocks)):
         raise UnreadableDocumentError(" ".join(["It holds no text.", *reading.warnings[:3]]))
-    placed = list(outline(blocks))
+    declared, stem = tidy(reading.title or ""), tidy(PurePosixPath(name).stem)
+    title_at = title_index(blocks, [declared, stem])
+    placed = list(outline(blocks, title_at))
     markdown = "\n\n".join(_markdown(item.block) for item in placed)
-    title = _title(placed, tidy(reading.title or ""), name)[:_LONGEST_TITLE]
-    return ParsedDocument(title, markdown, tuple(_sections(placed)), reading.warnings)
+    title = (declared or stem or name) if title_at is None else placed[title_at].headings[0]
+    return ParsedDocument(title[:_LONGEST_TITLE], markdown, tuple(_sections(placed)), reading.warnings)
 
 
 def _tidied(block: Block) -> Block | None:
@@ -51,12 +55,9 @@ def _tidied(block: Block) -> Block | None:
     return replace(block, text=text) if text else None
 
 
-def _title(placed: Sequence[Placed], declared: str, name: str) -> str:
-    """The first heading if it stands over the whole document, else a declared title, else the file's name."""
-    first = placed[0].block
-    if isinstance(first, Heading) and placed[-1].headings[:1] == (first.text,):
-        return first.text
-    return declared or tidy(PurePosixPath(name).stem) or name
+def _has_words(block: Block) -> bool:
+    texts = [cell for row in block.rows for cell in row] if isinstance(block, Table) else [block.text]
+    return any(character.isalnum() for text in texts for character in text)
 
 
 def _markdown(block: Block) -> str:
@@ -114,12 +115,23 @@ def _parts(lines: Sequence[_Line]) -> Iterator[list[_Line]]:
     length = 0
     for line in lines:
         if part and length + len(line.text) > SECTION_CHARACTERS:
-            yield part
-            part, length = [], 0
+            end = _before_list(part, line)
+            yield part[:end]
+            part = part[end:]
+            length = sum(len(kept.text) + 1 for kept in part)
         part.append(line)
         length += len(line.text) + 1
     if part:
         yield part
+
+
+def _before_list(part: Sequence[_Line], following: _Line) -> int:
+    """Where to end a full part. A list or table moves on to the next with its lead-in, if it fits there."""
+    end, length, line = len(part), len(following.text), following
+    while end and (is_list_item(line.text) or leading_marker(line.text) or part[end - 1].text.endswith((":", "："))):
+        end -= 1
+        line, length = part[end], length + len(part[end].text) + 1
+    return end if end and length <= SECTION_CHARACTERS else len(part)
 
 
 def _section(headings: tuple[str, ...], lines: Sequence[_Line]) -> Section:

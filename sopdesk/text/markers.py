@@ -33,14 +33,15 @@ _NUMBER = r"(?:\d{1,4}|[一二三四五六七八九十百千零〇廿卅壹贰�
 _CHINESE = rf"第 ?({_NUMBER})(?: ?[-之] ?({_NUMBER}))? ?([编篇章节条点])(?:之 ?({_NUMBER}))?"
 _ENGLISH = r"(part|chapter|section|article|clause|rule|art\.|§) ?(\d{1,4}(?:[.-]\d{1,3})*|(?<= )[ivxl]{1,7})(?![a-z\d])"
 _DOTTED = r"(\d{1,2}(?:\.\d{1,2}){1,5})(?![\d%]|\.\d)"
-_UNIT = r" ?(?:倍|[天日年元万折]|个|小时|公[里斤]|%|(?:x|times|days?|hours?|weeks?|months?|years?|percent)\b)"
+_UNIT = r" ?(?:倍|[天日年元万折]|个|小时|公[里斤]|%|(?:x|times|days?|hours?|weeks?|months?|years?|percent|[ap]\.?m)\b)"
 
 _CHINESE_MARKER, _ENGLISH_MARKER = re.compile(_CHINESE), re.compile(_ENGLISH)
 _DOTTED_MARKER = re.compile(rf"{_DOTTED}\.?")
 _MEASURE = re.compile(rf"\d+\.\d+(?!\.)(?! ?(?:年[假度资终休]|个[人别案资]|日[常期程])){_UNIT}")
 _ITEM_MARKER = re.compile(rf"({_NUMBER})(?:、|\.(?!\d))")
 _REFERS_ON = re.compile(r" ?(?:所[定称列述规]|之规定|的|规定|至|及|和|或|、|,|第 ?\S{1,4} ?[项款])")
-_LIST_ITEM = re.compile(rf"[-*•·▪●○■□◆※] ?|\(?(?:{_NUMBER}|[a-z]|[ivx]{{1,4}})(?:[、)]|\.(?!\d))|[①-⑳]")
+_LIST_ITEM = re.compile(rf"[-*•·▪●○■□◆※] ?|\(?(?:{_NUMBER}|[a-z]|[ivx]{{1,4}})(?:[、)]|\.(?!\d))")
+_ENCLOSED_NUMBER = re.compile("[①-⒛❶-➓㈠-㈩㊀-㊉]")  # folding would turn these into plain numbers
 _RANKS = {
     **dict.fromkeys(["编", "篇", "part"], Rank.PART),
     **dict.fromkeys(["章", "chapter"], Rank.CHAPTER),
@@ -61,7 +62,8 @@ def leading_marker(line: str) -> Marker | None:
             return None
         rank, number = _RANKS.get(match[1], Rank.ARTICLE) + match[2].count("."), match[2]
     elif (match := _DOTTED_MARKER.match(folded)) and not _MEASURE.match(folded):
-        rank, number = Rank.DOTTED + match[1].count(".") - 1, match[1]
+        number = match[1].removesuffix(".0")  # "2.0" stands over 2.1
+        rank = Rank.ARABIC_ITEM + number.count(".")
     elif match := _ITEM_MARKER.match(folded):
         is_formal = match[1][0] in "壹贰参叁肆伍陆柒捌玖拾"
         rank = Rank.ARABIC_ITEM if match[1].isdigit() else Rank.FORMAL_ITEM if is_formal else Rank.CHINESE_ITEM
@@ -72,7 +74,7 @@ def leading_marker(line: str) -> Marker | None:
 
 
 def is_list_item(line: str) -> bool:
-    return bool(_LIST_ITEM.match(fold(line[:12])))
+    return bool(_ENCLOSED_NUMBER.match(line) or _LIST_ITEM.match(fold(line[:12])))
 
 
 def clause_number(heading: str) -> str | None:

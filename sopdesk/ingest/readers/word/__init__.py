@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.ingest.blocks import Block, Paragraph, Reading, Table
+from sopdesk.ingest.blocks import Block, Heading, Paragraph, Reading, Table
 from sopdesk.ingest.readers.package import Element, Package
 from sopdesk.ingest.readers.word.body import Story
 from sopdesk.ingest.readers.word.numbering import Numbering
-from sopdesk.ingest.readers.word.styles import Styles
+from sopdesk.ingest.readers.word.styles import Styles, style_of
 from sopdesk.text.fold import squash
 
 # What is left of "Page 1 of 3" or "第1頁，共3頁" without the numbers.
@@ -46,7 +46,15 @@ def read_word(package: Package, main: str, read_part: Callable[[bytes, str], Rea
     headers, footers = (list(_not_yet_said(lines, said)) for lines in margins.values())
     if count := sum(1 for _ in document.iter("OLEObject")):
         warnings.append(f"{count} embedded object(s) were not read; add them as files of their own")
-    return Reading((*headers, *body, *footers), warnings=tuple(warnings))
+    return Reading((*headers, *body, *footers), _title(document, styles, body), tuple(warnings))
+
+
+def _title(document: Element, styles: Styles, body: list[Block]) -> str | None:
+    """The first heading, if it is in the Title style. The title in a file's properties is often a template's."""
+    headings = (p for p in document.iter("p") if styles.heading_level(p) and p.find(".//t") is not None)
+    if (first := next(headings, None)) is None or styles.name(style_of(first)) != "title":
+        return None
+    return next((block.text for block in body if isinstance(block, Heading)), None)
 
 
 def _lines(blocks: list[Block]) -> Iterator[str]:
