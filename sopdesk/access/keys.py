@@ -40,21 +40,26 @@ class Keys:
         self._database = database
         self._admin_digest = _digest(admin_key.get_secret_value()) if admin_key else None
 
-    def create(self, user: str, *, role: Role | None = None, groups: Sequence[str] | None = None) -> NewKey:
+    def create(self, user: str, *, role: str | None = None, groups: Sequence[str] | None = None) -> NewKey:
         """A new user is a member with no groups. A role or groups, if given, apply to all of the user's keys."""
         checked_name("user", user)
-        if role is not None and role not in get_args(Role):
-            raise InvalidInputError(f"A role is admin, editor or member, not {role!r}.")
-        changes = ({"role": role} if role else {}) | ({} if groups is None else {"groups": checked_groups(groups)})
         key_id = secrets.token_hex(4)
         key = f"sopdesk_{key_id}_{secrets.token_urlsafe(32)}"
         with self._database.writing() as connection:
             if connection.scalar(sa.select(users.c.name).where(users.c.name == user)) is None:
                 connection.execute(users.insert().values(name=user, role="member", groups=[]))
-            if changes:
-                connection.execute(users.update().where(users.c.name == user).values(changes))
+            _set_rights(connection, user, role, groups)
             connection.execute(keys.insert().values(id=key_id, user=user, digest=_digest(key)))
             return NewKey(key=key, **connection.execute(_LIVE_KEYS.where(keys.c.id == key_id)).mappings().one())
+
+    def update(self, user: str, *, role: str | None = None, groups: Sequence[str] | None = None) -> Page[KeyInfo]:
+        """Change a user's role or groups without issuing a key. Returns the user's keys."""
+        with self._database.writing() as connection:
+            _set_rights(connection, checked_name("user", user), role, groups)
+            theirs = connection.execute(_LIVE_KEYS.where(keys.c.user == user)).mappings().all()
+            if not theirs:
+                raise NotFoundError(f"The user '{user}' has no live key. `sopdesk key list` shows the users.")
+            return Page(items=[KeyInfo(**row) for row in theirs])
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[KeyInfo]:
         with self._database.reading() as connection:
@@ -81,6 +86,13 @@ class Keys:
     def has_admin(self) -> bool:
         with self._database.reading() as connection:
             return bool(self._admin_digest or connection.execute(_LIVE_KEYS.where(users.c.role == "admin")).first())
+
+
+def _set_rights(connection: sa.Connection, user: str, role: str | None, groups: Sequence[str] | None) -> None:
+    if role is not None and role not in get_args(Role):
+        raise InvalidInputError(f"A role is admin, editor or member, not {role!r}.")
+    if changes := ({"role": role} if role else {}) | ({} if groups is None else {"groups": checked_groups(groups)}):
+        connection.execute(users.update().where(users.c.name == user).values(changes))
 
 
 def _digest(key: str) -> str:

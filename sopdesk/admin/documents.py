@@ -46,7 +46,7 @@ class Documents:
             found = self._find(connection, document, knowledge_base)
             rules.editable(connection, self._caller, found.knowledge_base)
             documents.delete(connection, found.document_id)
-        return found
+        return self._shown(found)
 
     def _readable(self, connection: sa.Connection, knowledge_base: str | None) -> sa.ColumnElement[bool]:
         bases = rules.readable(connection, self._caller, None if knowledge_base is None else [knowledge_base])

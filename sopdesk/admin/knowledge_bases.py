@@ -51,10 +51,12 @@ class KnowledgeBases:
         groups: Sequence[str] = (),
         exist_ok: bool = False,
     ) -> KnowledgeBaseInfo:
-        rules.require_editor(self._caller, "create a knowledge base")
         columns = _checked_columns(description, access, groups)
         with self._database.writing() as connection:
-            if not knowledge_bases.load(connection, checked_name("knowledge base", name)):
+            exists = knowledge_bases.load(connection, checked_name("knowledge base", name)) is not None
+            if not (exists and exist_ok):
+                rules.require_editor(self._caller, "create a knowledge base")
+            if not exists:
                 knowledge_bases.insert(connection, name, self._caller.name, **columns)
             elif not exist_ok:
                 raise ConflictError(f"The name '{name}' is taken. Choose another.")
@@ -105,8 +107,10 @@ class KnowledgeBases:
 def _checked_columns(description: str, access: Access, groups: Sequence[str]) -> dict[str, Any]:
     if access not in get_args(Access):
         raise InvalidInputError(f"access is one of {', '.join(get_args(Access))}, not {access!r}.")
-    if access.startswith("group") != bool(groups):
-        raise InvalidInputError("The access levels group-read and group-edit need groups, and the others take none.")
+    if groups and not access.startswith("group"):
+        raise InvalidInputError(f"The access '{access}' takes no groups. Set the access to group-read or group-edit.")
+    if access.startswith("group") and not groups:
+        raise InvalidInputError(f"The access '{access}' needs at least one group.")
     if len(description) > _LONGEST_DESCRIPTION:
         raise InvalidInputError(f"A description may have at most {_LONGEST_DESCRIPTION} characters.")
     return {"description": tidy(description), "access": access, "groups": checked_groups(groups)}

@@ -11,10 +11,13 @@ from sopdesk.store.paging import DEFAULT_LIMIT, Page
 router = APIRouter(prefix="/keys", tags=["keys"])
 
 
-class KeyRequest(Body):
-    user: str
+class Rights(Body):
     role: Role | None = None
     groups: list[str] | None = None
+
+
+class KeyRequest(Rights):
+    user: str
 
 
 @router.get("")
@@ -25,6 +28,12 @@ def list_keys(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None 
 @router.post("", status_code=201)
 def create_key(request: KeyRequest, desk: CallersDesk) -> NewKey:
     return desk.keys.create(**dict(request))
+
+
+@router.patch("/users/{user}")
+def change_rights(user: str, rights: Rights, desk: CallersDesk) -> Page[KeyInfo]:
+    """Change the role or groups of all of a user's keys."""
+    return desk.keys.update(user, **dict(rights))
 
 
 @router.delete("/{key_id}", status_code=204, response_class=Response)

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Response, UploadFile
+from fastapi import APIRouter, Depends, File, Form, Request, Response, UploadFile
 
 from sopdesk.admin.documents import DocumentWithText
 from sopdesk.admin.knowledge_bases import KnowledgeBaseInfo
@@ -19,6 +19,8 @@ from sopdesk.store.knowledge_bases import Access
 from sopdesk.store.paging import DEFAULT_LIMIT, Page
 
 router = APIRouter(prefix="/knowledge-bases", tags=["knowledge bases"])
+
+_UPLOAD_FIELDS = ("file", "files", "url", "group", "no_groups", "effective_from")
 
 
 class NewKnowledgeBase(Body):
@@ -68,7 +70,18 @@ def reindex(name: str, desk: CallersDesk) -> KnowledgeBaseInfo:
     return desk.knowledge_bases.reindex(name)
 
 
-@router.post("/{name}/documents")
+async def _refuse_unknown_fields(request: Request) -> None:
+    """If a misspelt or empty `group` were ignored, the document would be open to everyone."""
+    form = await request.form()
+    if unknown := [*request.query_params, *(field for field in form if field not in _UPLOAD_FIELDS)]:
+        raise InvalidInputError(
+            f"Unknown field or query parameter {unknown[0][:80]!r}. The form fields are: {', '.join(_UPLOAD_FIELDS)}."
+        )
+    if "" in form.getlist("group"):
+        raise InvalidInputError("A `group` is empty. Name one, or send no_groups=true to lift the groups.")
+
+
+@router.post("/{name}/documents", dependencies=[Depends(_refuse_unknown_fields)])
 def upload(
     name: str,
     desk: CallersDesk,
@@ -76,10 +89,13 @@ def upload(
     files: Annotated[list[UploadFile] | None, File(description="The same as `file`.")] = None,
     url: Annotated[list[str] | None, Form()] = None,
     group: Annotated[list[str] | None, Form()] = None,
+    no_groups: Annotated[bool, Form(description="Lift the documents' groups.")] = False,
     effective_from: Annotated[date | None, Form()] = None,
 ) -> IngestReport:
-    """Ingest files and URLs, and reply when they can be searched. Each field but the date may be repeated."""
+    """Ingest files and URLs, and reply when they can be searched. `file`, `url` and `group` may be repeated."""
     desk.knowledge_bases.get(name)
+    if group and no_groups:
+        raise InvalidInputError("Send `group` or `no_groups`, not both.")
     urls = url or []
     if not all(map(is_url, urls)):  # anything else would be read as a path on the server
         raise InvalidInputError("Each url must start with http:// or https://.")
@@ -89,7 +105,7 @@ def upload(
     report = desk.ingest(
         [*uploads, *urls],
         knowledge_base=name,
-        groups=group,
+        groups=[] if no_groups else group,
         effective_from=effective_from,
         allow_private_urls=desk.settings.allow_private_urls,
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sopdesk.cli.options import Groups, Json, OneKb, day_option, open_desk
+from sopdesk.cli.options import Groups, Json, NoGroups, OneKb, chosen_groups, day_option, open_desk
 from sopdesk.cli.output import note, say, say_json, showing_progress
 from sopdesk.errors import InvalidInputError, UnreadableDocumentError
 
@@ -21,23 +21,24 @@ def ingest(
     ] = None,
     prune: Annotated[bool, typer.Option("--prune", help="Remove documents that are gone from these folders.")] = False,
     groups: Groups = None,
-    no_groups: Annotated[bool, typer.Option("--no-groups", help="Lift the documents' groups.")] = False,
+    no_groups: NoGroups = False,
     effective_from: Annotated[str | None, day_option("--effective-from", "The day changed files take over.")] = None,
     as_json: Json = False,
 ) -> None:
     """Read, chunk and embed documents. With --group, only those groups may read them."""
-    if groups and no_groups:
-        raise typer.BadParameter("Give --group or --no-groups, not both.")
+    groups = chosen_groups(groups, no_groups)
     with open_desk() as desk, showing_progress() as on_progress:
         report = desk.ingest(
             inputs,
             knowledge_base=kb,
             source=source,
             prune=prune,
-            groups=[] if no_groups else groups,
+            groups=groups,
             effective_from=effective_from,
             on_progress=on_progress,
         )
+        if report.counts["added"] and desk.knowledge_bases.get(kb).access == "private":
+            note(f"'{kb}' is private, so employees cannot search it yet. See: sopdesk kb edit --help")
     show_report(report, as_json)
 
 

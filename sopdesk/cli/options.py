@@ -29,8 +29,16 @@ Kbs = Annotated[
 ]
 AsOf = Annotated[str | None, day_option("--as-of", "Use the editions in force on this day. Default: today.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", metavar="GROUP", help="A group; repeatable.")]
+NoGroups = Annotated[bool, typer.Option("--no-groups", help="Remove all groups.")]
 Host = Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on. Default: 8000.")]
+
+
+def chosen_groups(groups: list[str] | None, no_groups: bool) -> list[str] | None:
+    """None leaves the groups as they are."""
+    if groups and no_groups:
+        raise typer.BadParameter("Give --group or --no-groups, not both.")
+    return [] if no_groups else groups
 
 
 def open_desk(**settings: Any) -> "Desk":

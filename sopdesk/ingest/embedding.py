@@ -13,6 +13,11 @@ from sopdesk.text.sections import Section
 _BATCH = 64
 
 
+def chunk_recipe(settings: Settings) -> str:
+    """The settings that shape chunks and vectors. A file is unchanged only while these are too."""
+    return f"{settings.chunk_tokens} {settings.chunk_overlap} {settings.embedder_document_prompt}"
+
+
 def embed_sections(
     title: str,
     sections: Sequence[Section],

@@ -1,6 +1,7 @@
 """Downloads a URL, keeping away from private addresses unless they are allowed."""
 
 import ipaddress
+import re
 import socket
 import time
 from pathlib import PurePosixPath
@@ -24,9 +25,7 @@ def is_url(text: str) -> bool:
 
 def without_credentials(url: str) -> str:
     """The URL as it is stored and shown in citations."""
-    scheme, _, rest = url.partition("://")
-    host, slash, path = rest.partition("#")[0].partition("/")
-    return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
+    return re.sub(r"^(\w+://)[^/?]*@", r"\1", url.partition("#")[0])
 
 
 def resolve(host: str) -> list[str]:
@@ -70,8 +69,10 @@ def fetch(url: str, limits: ReadLimits, allow_private: bool) -> Content:
             if response.status_code != httpx.codes.OK:
                 raise UnreadableDocumentError(f"The server answered {response.status_code} {response.reason_phrase}.")
             return Content(_body(response, limits), _file_name(response), response.charset_encoding)
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
-        raise UnreadableDocumentError(f"It could not be downloaded: {error or type(error).__name__}.") from error
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, OverflowError, UnicodeError) as error:
+        raise UnreadableDocumentError(
+            f"It could not be downloaded: {str(error).rstrip('.') or type(error).__name__}."
+        ) from error
 
 
 def _body(response: httpx.Response, limits: ReadLimits) -> bytes:

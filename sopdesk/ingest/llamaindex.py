@@ -28,7 +28,7 @@ def by_name(documents: Iterable[LlamaDocument]) -> dict[str, list[LlamaDocument]
     """Readers return a file as several documents, often a page each."""
     grouped: dict[str, list[LlamaDocument]] = {}
     for document in documents:
-        grouped.setdefault(_name(document), []).append(document)
+        grouped.setdefault(_name(document).encode(errors="backslashreplace").decode(), []).append(document)
     return grouped
 
 

@@ -13,8 +13,8 @@ from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
 from sopdesk.ingest.document import structure
-from sopdesk.ingest.embedding import embed_sections
-from sopdesk.ingest.isolation import IsolatedParser, read_limits
+from sopdesk.ingest.embedding import chunk_recipe, embed_sections
+from sopdesk.ingest.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.planning import Input, Plan, Planner
 from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress
@@ -63,12 +63,12 @@ class Ingestion:
 
     @property
     def _recipe(self) -> str:
-        settings = self.settings
-        return f"{READER_VERSION} {settings.chunk_tokens} {settings.chunk_overlap} {settings.embedder_document_prompt}"
+        return f"{READER_VERSION} {chunk_recipe(self.settings)}"
 
     def _ingest(self, item: Item, parser: IsolatedParser, on_share: Callable[[float], None]) -> FileOutcome:
         document_id = self._narrow_first(item)
         content = item.load()
+        require_size(len(content.data), read_limits(self.settings))
         digest = hashlib.sha256(content.data).hexdigest()
         with self.database.reading() as connection:
             same = self._edition_with(digest, editions.of_document(connection, document_id) if document_id else [])
@@ -131,8 +131,14 @@ class Ingestion:
             knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
         existing = self._existing(connection, item)
         document_id = existing or documents.insert(connection, item.source, item.path)
-        if self.groups is not None or not existing:
-            documents.set_groups(connection, document_id, item.default_groups if self.groups is None else self.groups)
+        warnings = list(edition.warnings)
+        if self.groups is not None:
+            documents.set_groups(connection, document_id, self.groups)
+        elif not existing:
+            inherited = _groups_of_same_file(connection, item, edition.digest)
+            documents.set_groups(connection, document_id, item.default_groups or inherited)
+            if inherited:
+                warnings.append(f"It is a copy of a narrowed document, so only {', '.join(inherited)} may read it.")
         if same := self._edition_with(edition.digest, editions.of_document(connection, document_id)):
             starts = same.effective_from
         else:
@@ -143,7 +149,7 @@ class Ingestion:
             status="updated" if existing else "added",
             document_id=document_id,
             chunks=sum(len(section.spans) for section in edition.sections),
-            warnings=list(edition.warnings),
+            warnings=warnings,
         )
 
     def _prune(self, plan: Plan) -> Iterator[FileOutcome]:
@@ -159,3 +165,10 @@ class Ingestion:
                 for document_id in gone.values():
                     documents.delete(connection, document_id)
             yield from (FileOutcome(document=path, status="removed", document_id=gone[path]) for path in gone)
+
+
+def _groups_of_same_file(connection: sa.Connection, item: Item, digest: str) -> list[str]:
+    """Renaming or moving a narrowed file on disk must not open it to everyone."""
+    if item.default_groups or not item.source.location:
+        return []
+    return documents.groups_by_digest(connection, item.source.knowledge_base_id, digest)

@@ -40,6 +40,8 @@ def place(connection: sa.Connection, knowledge_base_id: str, path: Path, name: s
         return Place(source, PurePosixPath(source.location or ""))
 
     source = sources.ensure(connection, knowledge_base_id, name or str(location))
+    if source.location and path in Path(source.location).parents and Path(source.location).is_dir():
+        source = _grown(connection, source, _prefix(PurePosixPath(source.location), location))
     if path.is_dir() or not name:
         source = replace(source, location=str(location))
     target = Place(source, location)
@@ -66,6 +68,14 @@ def remember_groups(connection: sa.Connection, target: Place, folder: Path, grou
     prefix = target.prefix_of(folder)
     kept = {other: names for other, names in target.source.folder_groups.items() if not other.startswith(prefix)}
     sources.update(connection, target.source.id, folder_groups=kept | {prefix: list(groups)})
+
+
+def _grown(connection: sa.Connection, source: Source, prefix: str) -> Source:
+    """A source that now starts at a parent folder keeps its documents, and with them their groups."""
+    held = sources.document_ids_by_path(connection, source.id)
+    for path in sorted(held, key=len, reverse=True):  # so that no new path is still taken
+        documents.move(connection, held[path], source, prefix + path)
+    return replace(source, folder_groups={prefix + folder: names for folder, names in source.folder_groups.items()})
 
 
 def _take_over(connection: sa.Connection, other: Source, target: Place) -> None:

@@ -24,6 +24,7 @@ from sopdesk.text.fold import tidy
 
 _LONGEST_UPLOAD_NAME = 500
 _UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
+_LITTER = "Its name marks it as a hidden, temporary or lock file."
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Planner:
     def plan(self, inputs: Sequence[Input]) -> Plan:
         named = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
         paths = [_absolute(name) for name in named if not is_url(name)]
-        if self.source_name:
+        if self.source_name is not None:
             if checked_name("source", self.source_name) in (_UPLOADS, _LLAMAINDEX):
                 raise InvalidInputError(f"The source name '{self.source_name}' is reserved. Choose another.")
             if sum(map(os.path.isdir, paths)) > 1:
@@ -87,8 +88,8 @@ class Planner:
             self._settle(as_text(path), "failed", "There is no such file or folder.")
         elif path.is_dir():
             self._add_folder(path, self.source_name, may_sweep=True)
-        elif path.name.startswith("~$"):
-            self._settle(as_text(path), "skipped", "It is an Office lock file.")
+        elif is_litter(path.name):  # as from `sopdesk ingest *`
+            self._settle(as_text(path), "skipped", _LITTER)
         else:
             with self.database.writing() as connection:
                 place = placement.place(connection, self.knowledge_base_id, path, self.source_name)
@@ -129,7 +130,7 @@ class Planner:
         if not 0 < len(path) <= _LONGEST_UPLOAD_NAME:
             self._settle(path[:80], "failed", f"An upload needs a name of 1 to {_LONGEST_UPLOAD_NAME} characters.")
         elif any(map(is_litter, parts)):
-            self._settle(path, "skipped", "It is a lock file or a system file.")
+            self._settle(path, "skipped", _LITTER)
         elif (source.id, path) in self._plan.items:
             self._settle(path, "failed", "Another file in this upload has the same name. Rename one.")
         else:
@@ -160,7 +161,7 @@ class Planner:
 
 def _absolute(name: str) -> Path:
     """Links in the folders above are resolved, so one folder has one location. A linked file keeps its own name."""
-    if not name.strip():
-        raise InvalidInputError("A path to ingest is empty.")
-    path = Path(name).expanduser()
+    if not name.strip() or "\0" in name:
+        raise InvalidInputError(f"{name[:80]!r} is not a path or a URL.")
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises on Office's ~$lock.docx
     return path.resolve() if os.path.isdir(path) else path.absolute().parent.resolve() / path.name  # noqa: PTH112

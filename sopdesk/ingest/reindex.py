@@ -3,10 +3,10 @@
 import sqlalchemy as sa
 
 from sopdesk.encoders.loading import Encoders
-from sopdesk.ingest.embedding import embed_sections
+from sopdesk.ingest.embedding import chunk_recipe, embed_sections
 from sopdesk.ingest.report import OnProgress, Progress
 from sopdesk.settings import Settings
-from sopdesk.store import chunks, knowledge_bases, tables
+from sopdesk.store import chunks, editions, knowledge_bases, tables
 from sopdesk.store.changes import record_changes
 from sopdesk.store.database import Database
 
@@ -17,7 +17,7 @@ def reindex(database: Database, encoders: Encoders, settings: Settings, base_id:
     """New chunks are written beside the old and take over in one transaction, so an interruption loses nothing."""
     name, dimension = encoders.embedder_name, len(encoders.embedder.embed_query("dimension"))
     every_edition = (
-        sa.select(_editions.id, _editions.title, _editions.document_id, _documents.path)
+        sa.select(_editions.id, _editions.title, _editions.recipe, _editions.document_id, _documents.path)
         .join_from(tables.editions, tables.documents)
         .where(_documents.knowledge_base_id == base_id)
     )
@@ -42,5 +42,7 @@ def reindex(database: Database, encoders: Encoders, settings: Settings, base_id:
                 if connection.scalar(sa.select(_editions.id).where(_editions.id == edition.id)):
                     chunks.delete_chunks(connection, edition.id, tables.chunks.c.embedder == name)
                     chunks.insert_chunks(connection, dict(zip(sections, embedded, strict=True)), name)
+                    reader_version = edition.recipe.partition(" ")[0]
+                    editions.set_recipe(connection, edition.id, f"{reader_version} {chunk_recipe(settings)}")
                     record_changes(connection, [edition.document_id])
             done.add(edition.id)

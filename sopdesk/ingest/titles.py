@@ -31,10 +31,14 @@ def title_index(blocks: Sequence[Block], known_names: Sequence[str]) -> int | No
     for index, block in opening.items():
         if squash(block.text) in names and (isinstance(block, Heading) or _reads_as_title(block)):
             return index
-    index, block = next(((i, block) for i, block in enumerate(blocks) if isinstance(block, Heading)), (0, blocks[0]))
-    is_outermost = isinstance(block, Heading) and (index == 0 or block.level == 1)
-    if index in opening and isinstance(block, Heading) and is_outermost and _stands_over(block, blocks[index + 1 :]):
-        return index
+    first = next((index for index, block in enumerate(blocks) if isinstance(block, Heading)), 0)
+    heading = opening.get(first)
+    if (
+        isinstance(heading, Heading)
+        and (first == 0 or heading.level == 1)
+        and _stands_over(heading, blocks[first + 1 :])
+    ):
+        return first
     is_letterhead = 0 in opening and _COMPANY.search(opening[0].text)
     plain = (index for index in ((1, 0) if is_letterhead else (0,)) if isinstance(opening.get(index), Paragraph))
     return next((index for index in plain if _reads_as_title(opening[index])), None)

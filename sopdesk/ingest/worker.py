@@ -17,7 +17,8 @@ def _parse(data: bytes, name: str, limits: ReadLimits, charset: str | None) -> P
     try:
         return structure(read(data, name, limits, charset), name)
     except SopdeskError as refusal:
-        return refusal
+        cause = str(refusal).rstrip(".")  # readers word theirs as a clause
+        return type(refusal)(f"{cause[:1].upper()}{cause[1:]}.")
     except Exception as error:  # parsers raise anything on a damaged file
         return UnreadableDocumentError(f"It could not be read, and may be damaged ({type(error).__name__}: {error}).")
 

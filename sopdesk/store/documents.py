@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from sopdesk.store import editions
+from sopdesk.store import editions, tables
 from sopdesk.store.changes import record_changes
 from sopdesk.store.database import new_id
 from sopdesk.store.editions import Edition
@@ -80,6 +80,16 @@ def groups_of(connection: sa.Connection, document_ids: Sequence[str]) -> default
     for document_id, name in connection.execute(query.order_by(document_groups.c.name)):
         groups[document_id].append(name)
     return groups
+
+
+def groups_by_digest(connection: sa.Connection, knowledge_base_id: str, digest: str) -> list[str]:
+    """The groups of the documents that have an edition with these bytes."""
+    query = (
+        sa.select(document_groups.c.name)
+        .select_from(document_groups.join(documents).join(tables.editions))
+        .where(documents.c.knowledge_base_id == knowledge_base_id, tables.editions.c.digest == digest)
+    )
+    return sorted(set(connection.scalars(query)))
 
 
 def set_groups(connection: sa.Connection, document_id: str, groups: Sequence[str]) -> None:

@@ -91,6 +91,10 @@ def save(connection: sa.Connection, document_id: str, effective_from: date | Non
     record_changes(connection, [document_id])
 
 
+def set_recipe(connection: sa.Connection, edition_id: int, recipe: str) -> None:
+    connection.execute(editions.update().where(editions.c.id == edition_id).values(recipe=recipe))
+
+
 def _end_each_at_the_next(connection: sa.Connection, document_id: str) -> None:
     history = of_document(connection, document_id)
     for edition, following in zip_longest(history, history[1:]):

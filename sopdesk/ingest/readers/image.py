@@ -25,7 +25,9 @@ _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyEr
 def read_image(data: bytes, limits: ReadLimits) -> Reading:
     image, count = _open(data)
     if count > limits.pages:
-        raise TooLargeError(f"the image has {count:,} pages and the limit is {limits.pages:,}; split it")
+        raise TooLargeError(
+            f"the image has {count:,} pages and the limit is {limits.pages:,}; split it, or raise SOPDESK_MAX_PAGES"
+        )
     pages, faults = [], []
     for number in range(1, count + 1):
         sheet = scan(_frame(image, number - 1))

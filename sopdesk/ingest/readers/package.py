@@ -34,7 +34,8 @@ class Package:
         # zipfile never unpacks more than the size that an entry declares.
         if sum(entry.file_size for entry in entries) > limits.unpacked_bytes:
             raise UnreadableDocumentError(
-                f"it unpacks to more than the limit of {megabytes(limits.unpacked_bytes)}; split it into smaller files"
+                f"it unpacks to more than the limit of {megabytes(limits.unpacked_bytes)}; "
+                "split it, or raise SOPDESK_MAX_UNPACKED_MB"
             )
         if any(entry.flag_bits & 1 for entry in entries):
             raise password_needed()

@@ -18,7 +18,8 @@ def read_slides(package: Package, main: str, limits: ReadLimits) -> Reading:
     slides = package.xml(main).findall("sldIdLst/sldId")
     if len(slides) > limits.pages:
         raise UnreadableDocumentError(
-            f"it has {len(slides):,} slides, more than the limit of {limits.pages:,}; split it into smaller files"
+            f"it has {len(slides):,} slides, more than the limit of {limits.pages:,}; "
+            "split it, or raise SOPDESK_MAX_PAGES"
         )
     blocks: list[Block] = []
     hidden, without_text = [], []

@@ -22,7 +22,8 @@ def read_document(data: bytes, limits: ReadLimits) -> Reading:
     with closing(_open(data)) as document:
         if len(document) > limits.pages:
             raise TooLargeError(
-                f"the PDF has {len(document):,} pages and the limit is {limits.pages:,}; split it into smaller files"
+                f"the PDF has {len(document):,} pages and the limit is {limits.pages:,}; "
+                "split it, or raise SOPDESK_MAX_PAGES"
             )
         if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
             warnings.append("the content of this XFA form cannot be read; print it to a new PDF")
