@@ -119,7 +119,7 @@ NUMBERINGS += ["2.1.1 2.1.2 2.1.3", "第1點 第2點 第3點", "① ② ③"]
 BRACKETS = [
     ["未滿一年：三日。", "一年以上三年未滿：七日。", "三年以上：十四日。"],
     [
-        f"Employees with {service} of continuous service with the company or an affiliate get {days} days of paid leave."
+        f"Employees with {service} of continuous service with the company or an affiliate get {days} days of leave."
         for service, days in [("less than one year", 3), ("one to three years", 7), ("more than three years", 14)]
     ],
 ]

@@ -1,0 +1,81 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sopdesk import Upload
+from tests.support.documents import as_user, found, stored
+
+LEAVE = Upload("leave.txt", b"Leave is ten days.")
+
+
+def files_in(index):
+    return [path for path in index.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def garble(files):
+    for file in files:
+        file.write_bytes(b"garbled")
+
+
+DAMAGE = {
+    "deleted": shutil.rmtree,
+    "every file garbled": lambda index: garble(files_in(index)),
+    "shard garbled": lambda index: garble(file for file in files_in(index) if file.name != "stamp.json"),
+    "shard emptied": lambda index: [file.unlink() for file in files_in(index) if file.name != "stamp.json"],
+    "segments deleted": lambda index: shutil.rmtree(next(index.rglob("segments"))),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_index_is_rebuilt(make_desk, damage):
+    with make_desk() as desk:
+        desk.ingest(LEAVE)
+        assert found(desk, "leave")
+    DAMAGE[damage](desk.settings.home / "index")
+    assert found(make_desk(), "leave") == ["Leave is ten days."]
+
+
+def test_an_index_of_another_database_is_not_trusted(make_desk, tmp_path):
+    with make_desk() as first, make_desk(tmp_path / "other") as second:
+        first.ingest(LEAVE)
+        found(first, "leave")
+        second.ingest(Upload("pay.txt", b"Payday is Friday."))
+    shutil.copy(tmp_path / "other" / "sopdesk.db", first.settings.home)
+    assert found(make_desk(), "payday") == ["Payday is Friday."]
+
+
+def test_two_desks_see_each_others_changes_at_once(make_desk):
+    first, second = make_desk(), make_desk()
+    first.ingest(LEAVE)
+    assert found(first, "leave") == found(second, "leave") == ["Leave is ten days."]
+    second.ingest([Upload("leave.txt", b"Leave is twelve days."), Upload("pay.txt", b"Payday is Friday.")])
+    assert found(first, "leave") == ["Leave is twelve days."]
+    first.documents.delete("leave.txt")
+    assert found(second, "leave") == []
+
+
+def test_desks_that_ingest_the_same_file_at_once_store_it_once(make_desk):
+    desks = [make_desk() for _ in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        reports = list(pool.map(lambda desk: desk.ingest(LEAVE, knowledge_base="new"), desks))
+    assert sum(report.counts["added"] for report in reports) == 1
+    assert stored(desks[0]) == ["leave.txt"]
+    assert len(desks[0].documents.get("leave.txt").editions) == 1
+
+
+def test_forbidden_text_moves_no_score_and_the_index_holds_no_text(desk):
+    member = as_user(desk, "ann")
+
+    def scores():
+        result = member.search("leave days", mode="keyword", rerank=False, explain=True)
+        return [passage.explanation.keyword for passage in result.passages]
+
+    desk.ingest([LEAVE, Upload("pay.txt", b"Pay takes two days.")])
+    before = scores()
+    desk.ingest(Upload("secret.txt", b"Directors get leave in Zanzibar."), groups="board")
+    assert len(before) == 2
+    assert scores() == pytest.approx(before)
+    for file in files_in(desk.settings.home / "index"):
+        with file.open("rb") as content:  # the files are sparse, and fill from the front
+            assert b"zanzibar" not in content.read(2**20).lower()
