@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sopdesk.agent.answers import Answer, Citation, Delta, Reset, Started, Step
+    from sopdesk.agent.answers import Answer, Citation, Delta, PendingApproval, Reset, Started, Step
+    from sopdesk.agent.gaps import Gap
+    from sopdesk.agent.records import RunRecord
     from sopdesk.desk import Desk
     from sopdesk.errors import SopdeskError
     from sopdesk.ingest.planning import Upload
@@ -16,9 +18,12 @@ __all__ = [
     "Citation",
     "Delta",
     "Desk",
+    "Gap",
     "IngestReport",
     "Passage",
+    "PendingApproval",
     "Reset",
+    "RunRecord",
     "SearchResult",
     "SopdeskError",
     "Started",
@@ -27,7 +32,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `sopdesk --help` and the reader process start quickly.
-_MODULES = ("errors", "retrieval.results", "agent.answers", "desk")
+_MODULES = ("errors", "retrieval.results", "agent.answers", "desk", "agent.records", "agent.gaps")
 
 
 def __getattr__(name: str) -> Any:

@@ -3,10 +3,11 @@
 import asyncio
 import copy
 import os
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Coroutine, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, Self
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sopdesk.access import rules
 from sopdesk.access.callers import OPERATOR, Caller, checked_groups
@@ -14,7 +15,8 @@ from sopdesk.access.keys import Keys
 from sopdesk.admin.documents import Documents
 from sopdesk.admin.glossaries import Glossaries
 from sopdesk.admin.knowledge_bases import KnowledgeBases
-from sopdesk.agent.answers import Answer, Event
+from sopdesk.agent.answers import Answer, Event, final_answer
+from sopdesk.agent.checkup import Checkup
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError
 from sopdesk.ingest.llamaindex import LlamaDocument
@@ -23,7 +25,7 @@ from sopdesk.ingest.planning import Input, Upload
 from sopdesk.ingest.report import IngestReport, OnProgress
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Searcher
-from sopdesk.settings import load_settings
+from sopdesk.settings import Settings, load_settings
 from sopdesk.store.database import Database
 from sopdesk.store.knowledge_bases import DEFAULT
 
@@ -31,7 +33,11 @@ if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
     from sopdesk.agent.asking import Asking
+    from sopdesk.agent.definition import AgentDefinition
+    from sopdesk.agent.gaps import Gap
+    from sopdesk.agent.records import Runs
 
+Result = TypeVar("Result")
 Names = Sequence[str] | str | None
 Day = date | str | None
 
@@ -45,6 +51,7 @@ class Desk:
         self._database = Database(self.settings.home)
         self._encoders = Encoders(self.settings)
         self._searcher = Searcher(self._database, self._encoders, self.settings)
+        self._agents = cache(partial(_built_in_agents, self.settings, self._searcher))
         self._caller = OPERATOR
 
     def __enter__(self) -> Self:
@@ -77,6 +84,12 @@ class Desk:
     def keys(self) -> Keys:
         rules.require_admin(self._caller, "manage keys")
         return Keys(self._database, self.settings.admin_key)
+
+    @property
+    def runs(self) -> "Runs":
+        from sopdesk.agent.records import Runs
+
+        return Runs(self._database, self.settings, self._caller)
 
     def ingest(
         self,
@@ -127,18 +140,10 @@ class Desk:
         agent: str | None = None,
         conversation_id: str | None = None,
         as_of: Day = None,
+        idempotency_key: str | None = None,
     ) -> Answer:
-        asked = self.aask(
-            question, knowledge_bases=knowledge_bases, agent=agent, conversation_id=conversation_id, as_of=as_of
-        )
-        try:
-            asyncio.get_running_loop()
-        except RuntimeError:
-            pass
-        else:  # as in a notebook
-            with ThreadPoolExecutor(1) as thread:
-                return thread.submit(asyncio.run, asked).result()
-        return asyncio.run(asked)
+        options = {"knowledge_bases": knowledge_bases, "agent": agent, "conversation_id": conversation_id}
+        return _wait_for(self.aask(question, **options, as_of=as_of, idempotency_key=idempotency_key))
 
     def ask_stream(
         self,
@@ -148,9 +153,49 @@ class Desk:
         agent: str | None = None,
         conversation_id: str | None = None,
         as_of: Day = None,
+        idempotency_key: str | None = None,
     ) -> AsyncGenerator[Event, None]:
-        """The run's events as they happen. The last is the Answer."""
-        return self._asking().events(question, _names(knowledge_bases), agent, conversation_id, _day(as_of))
+        """The run's events as they happen. The last is the Answer. Closing the stream cancels the run."""
+        from sopdesk.agent.asking import Request
+
+        request = Request(question, _names(knowledge_bases), agent, conversation_id, _day(as_of))
+        return self._asking().ask(request, idempotency_key)
+
+    def decide(self, run_id: str, approval_id: str, *, approve: bool) -> Answer:
+        """Approve or deny a call that a run of yours waits for. The run carries on once all of them are decided."""
+        return _wait_for(self.adecide(run_id, approval_id, approve=approve))
+
+    def decide_stream(self, run_id: str, approval_id: str, *, approve: bool) -> AsyncGenerator[Event, None]:
+        return self._asking().decide(run_id, approval_id, approve)
+
+    def gaps(self, *, days: int | None = None) -> "list[Gap]":
+        """Unanswered and down-rated questions, grouped by meaning, most frequent first."""
+        from sopdesk.agent.gaps import find_gaps
+
+        rules.require_admin(self._caller, "read the gap report")
+        if days is not None and days < 1:
+            raise InvalidInputError(f"days must be 1 or more, not {days}.")
+        kept = self.settings.run_retention_days
+        return find_gaps(self._database, self._encoders, min(days or kept, kept))
+
+    def doctor(self) -> Checkup:
+        """Try each configured model with a real tool call."""
+        from sopdesk.agent.doctor import check_models
+
+        rules.require_admin(self._caller, "run the doctor")
+        checks = _wait_for(check_models(self._asking().services, self._agents()["default"]))
+        return Checkup(ok=all(check.ok for check in checks), checks=checks)
+
+    def metrics(self) -> str:
+        """This process's metrics, in Prometheus's text format."""
+        from prometheus_client import generate_latest
+
+        from sopdesk.agent.monitoring import REGISTRY, declare
+
+        rules.require_admin(self._caller, "read the metrics")
+        for agent in self._agents().values():
+            declare(agent)
+        return generate_latest(REGISTRY).decode()
 
     async def aingest(self, inputs: Input | Iterable[Input], **options: Any) -> IngestReport:
         return await asyncio.to_thread(self.ingest, inputs, **options)
@@ -159,9 +204,10 @@ class Desk:
         return await asyncio.to_thread(self.search, query, **options)
 
     async def aask(self, question: str, **options: Any) -> Answer:
-        events = [event async for event in self.ask_stream(question, **options)]
-        assert isinstance(events[-1], Answer)
-        return events[-1]
+        return await final_answer(self.ask_stream(question, **options))
+
+    async def adecide(self, run_id: str, approval_id: str, *, approve: bool) -> Answer:
+        return await final_answer(self.decide_stream(run_id, approval_id, approve=approve))
 
     def as_retriever(self, **options: Any) -> "BaseRetriever":
         """A LlamaIndex retriever that searches with these options."""
@@ -173,8 +219,8 @@ class Desk:
 
     def warm_up(self) -> list[str]:
         """Load the encoders, the model's library and the index now. Returns what an admin should mend."""
-        self._asking().open_model()
-        self._encoders.reranker.score("warm", ["up"])
+        self._asking().open_models(self._agents()["default"])
+        self._encoders.reranker.score([("warm", "up")])
         self._encoders.embedder.embed_query("warm up")
         try:
             self.search("warm up", rerank=False)
@@ -189,8 +235,28 @@ class Desk:
 
     def _asking(self) -> "Asking":
         from sopdesk.agent.asking import Asking  # pydantic-ai takes a second to import, and search does not need it
+        from sopdesk.agent.run import Services
 
-        return Asking(self._database, self._encoders, self._searcher, self.settings, self._caller)
+        services = Services(self._database, self._encoders, self.settings, self._caller)
+        return Asking(services, self._searcher, self._agents())
+
+
+def _built_in_agents(settings: Settings, searcher: Searcher) -> "dict[str, AgentDefinition]":
+    from sopdesk.agent.definition import default_agent
+
+    agent = default_agent(settings, searcher)
+    return {agent.name: agent}
+
+
+def _wait_for(work: Coroutine[Any, Any, Result]) -> Result:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # as in a notebook
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, work).result()
+    return asyncio.run(work)
 
 
 def _names(names: Names) -> list[str] | None:

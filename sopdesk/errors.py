@@ -53,6 +53,12 @@ class StorageError(SopdeskError):
     code = "storage"
 
 
+class ToolError(SopdeskError):
+    """A tool knows that it did nothing. The message goes to the model."""
+
+    code = "tool_failed"
+
+
 class ModelError(SopdeskError):
     """The language model could not be reached, or refused the request."""
 

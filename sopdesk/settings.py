@@ -3,16 +3,17 @@
 import tomllib
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from sopdesk.errors import ConfigurationError
 
 SETTINGS_FILE = Path("sopdesk.toml")
+EMAIL_ADDRESS = r"[A-Za-z0-9_+'-][A-Za-z0-9._+'-]{0,63}@[A-Za-z0-9.-]{1,253}"
 
 
 class Settings(BaseSettings):
@@ -38,7 +39,32 @@ class Settings(BaseSettings):
     model_url: str | None = None
     model_key: SecretStr | None = None
     model_timeout: float = Field(120, gt=0)
+    model_retries: int = Field(2, ge=0, le=10)
+    fallback_model: str | None = None
+    fallback_model_url: str | None = None
+    fallback_model_key: SecretStr | None = None
+    retrieve_first: bool = False
+
     max_steps: int = Field(8, ge=1, le=100)
+    max_calls_per_tool: int = Field(12, ge=1)
+    max_identical_calls: int = Field(2, ge=1)
+    max_run_tokens: int = Field(200_000, ge=1)
+    max_run_seconds: float = Field(300, gt=0, le=86_400)
+    max_output_tokens: int | None = Field(None, ge=16)
+    context_tokens: int = Field(32_000, ge=2000)
+    tool_timeout: float = Field(60, gt=0)
+
+    smtp_host: str | None = None
+    smtp_port: int | None = Field(None, ge=1, le=65535)
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_user: str | None = None
+    smtp_password: SecretStr | None = None
+    email_from: str | None = Field(None, pattern=f"^{EMAIL_ADDRESS}$")
+    email_domains: Annotated[tuple[str, ...], NoDecode] = ()
+
+    run_retention_days: int = Field(90, ge=1, le=36_500)
+    metrics_key: SecretStr | None = Field(None, min_length=16)
+    log_questions: bool = False
 
     embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     embedder_url: str | None = None
@@ -64,6 +90,12 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @field_validator("email_domains", mode="before")
+    @classmethod
+    def _domains(cls, given: str | list[str]) -> list[str]:
+        listed = given.replace(",", " ").split() if isinstance(given, str) else given
+        return [str(domain).lower().removeprefix("@") for domain in listed]
 
     @field_validator("database_url", "qdrant_url")
     @classmethod

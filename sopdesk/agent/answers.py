@@ -1,5 +1,7 @@
 """A run's reply, and the events that lead up to it."""
 
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -7,6 +9,20 @@ from pydantic import BaseModel, Field
 from sopdesk.retrieval.results import Notice, SourceFields
 
 Status = Literal["answered", "not_found", "needs_approval", "stopped", "failed"]
+StopReason = Literal[
+    "max_steps",
+    "max_calls_per_tool",
+    "max_identical_calls",
+    "max_run_tokens",
+    "max_run_seconds",
+    "max_output_tokens",
+    "context_full",
+    "cancelled",
+    "refusal",
+    "model_failed",
+    "interrupted",
+    "error",
+]
 
 
 class Citation(SourceFields, frozen=True):
@@ -18,18 +34,32 @@ class ToolResult(BaseModel, frozen=True):
     success: bool
     data: Any = Field(default=None, exclude_if=lambda value: value is None)
     error: str | None = Field(default=None, exclude_if=lambda value: value is None)
+    truncated: bool = Field(default=False, exclude_if=lambda value: not value)
 
 
 class Step(BaseModel, frozen=True):
     tool: str
     arguments: dict[str, Any]
     result: ToolResult
+    duration_ms: int = 0
+
+
+class Turn(BaseModel, frozen=True):
+    """One request to a model."""
+
+    model: str
+    duration_ms: int
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    error: str | None = None  # the kind of fault, if it failed
 
 
 class Usage(BaseModel, frozen=True):
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0  # the part of `input_tokens` that was read from the provider's cache
 
 
 class PendingApproval(BaseModel, frozen=True):
@@ -42,7 +72,7 @@ class Answer(BaseModel, frozen=True):
     run_id: str
     conversation_id: str
     status: Status
-    stop_reason: str | None
+    stop_reason: StopReason | None
     answer: str
     model: str
     usage: Usage
@@ -74,3 +104,11 @@ EVENT_NAMES: dict[type[BaseModel], str] = {
     Reset: "reset",
     Answer: "done",
 }
+
+
+async def final_answer(events: AsyncGenerator[Event, None]) -> Answer:
+    async with aclosing(events):
+        async for event in events:
+            last = event
+    assert isinstance(last, Answer)
+    return last

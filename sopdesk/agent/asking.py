@@ -1,124 +1,164 @@
-"""One question from start to finish: checks it, runs the loop, and stores the reply."""
+"""Starts a run for a question, or takes one up again after an approval. A repeated request gets the first result."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 
-from pydantic_ai.exceptions import AgentRunError
+import sqlalchemy as sa
 from pydantic_ai.models import Model
 
-from sopdesk.access.callers import Caller
-from sopdesk.agent.answers import Answer, Delta, Event, Started, Status, Usage
-from sopdesk.agent.context import RunContext
-from sopdesk.agent.loop import Loop
-from sopdesk.agent.phrases import phrases_for
-from sopdesk.agent.providers import ModelChoice, open_model
-from sopdesk.agent.quoting.model import QUOTING, quoting_model
-from sopdesk.agent.tools.calculator import CALCULATOR
-from sopdesk.agent.tools.search_docs import search_docs
-from sopdesk.encoders.loading import Encoders
-from sopdesk.errors import ModelError, NotFoundError
-from sopdesk.retrieval.results import Notice, checked_question
+from sopdesk.agent.answers import Answer, Delta, Event, Started
+from sopdesk.agent.context import Evidence
+from sopdesk.agent.definition import DEFAULT_AGENT, AgentDefinition
+from sopdesk.agent.opening import open_history
+from sopdesk.agent.providers import open_model
+from sopdesk.agent.records import answer_of, own_run
+from sopdesk.agent.run import Run, Services
+from sopdesk.agent.state import RunState
+from sopdesk.agent.tools.ledger import digest
+from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
+from sopdesk.retrieval.results import checked_question
 from sopdesk.retrieval.search import Searcher
-from sopdesk.settings import Settings
-from sopdesk.store import runs
-from sopdesk.store.database import Database, new_id
+from sopdesk.store import documents, runs, side_effects, tables
+from sopdesk.store.database import new_id
 
-DEFAULT_AGENT = "default"
-_EXCHANGES_REMEMBERED = 10
+_EXCHANGES_REMEMBERED = 20
+_LONGEST_IDEMPOTENCY_KEY = 255
+_POLL_SECONDS = 0.1
+_LEFT_NO_ANSWER = ("cancelled", "model_failed", "error", "interrupted")
+
+
+@dataclass(frozen=True)
+class Request:
+    question: str
+    knowledge_bases: list[str] | None
+    agent: str | None
+    conversation_id: str | None
+    as_of: date | None
 
 
 @dataclass(frozen=True)
 class Asking:
-    database: Database
-    encoders: Encoders
+    """Whatever is wrong with a request is raised before its first event."""
+
+    services: Services
     searcher: Searcher
-    settings: Settings
-    caller: Caller
+    agents: Mapping[str, AgentDefinition]
 
-    async def events(
-        self,
-        question: str,
-        knowledge_bases: Sequence[str] | None,
-        agent: str | None,
-        conversation_id: str | None,
-        as_of: date | None,
-    ) -> AsyncGenerator[Event, None]:
-        """Whatever is wrong with the request is raised before the first event."""
-        question = checked_question(question, "question")
-        if agent not in (None, DEFAULT_AGENT):
-            raise NotFoundError(f"There is no agent named {agent!r:.80}. Choose from: {DEFAULT_AGENT}.")
-        await asyncio.to_thread(self.searcher.check, self.caller, knowledge_bases)
-        earlier = await asyncio.to_thread(self._earlier, conversation_id) if conversation_id else []
-        model = await asyncio.to_thread(self.open_model)
+    def ask(self, request: Request, idempotency_key: str | None) -> AsyncGenerator[Event, None]:
+        return self._events(lambda: self._begin(request, idempotency_key))
 
-        started = Started(run_id=new_id(), conversation_id=conversation_id or new_id())
-        context = RunContext(self.caller, self.settings.today(), knowledge_bases, as_of)
-        tools = [search_docs(self.searcher), CALCULATOR]
-        loop = Loop(tools, context, self.settings.max_steps, self.settings.model_timeout)
-        async with model:
-            yield started
-            try:
-                async for event in loop.run(model, earlier, question):
-                    yield event
-                if not loop.said.text and not loop.stop_reason and not loop.said.says_not_found:
-                    raise AgentRunError("it returned an empty answer")
-            except AgentRunError as error:
-                await asyncio.to_thread(self._finish, started, question, loop, context, failed=True)
-                raise ModelError(self._failure(model, error), started.run_id) from error
-        if not loop.said.text:
-            phrases = phrases_for(question)
-            yield Delta(text=loop.said.add(phrases.stopped if loop.stop_reason else phrases.not_found))
-        yield await asyncio.to_thread(self._finish, started, question, loop, context, failed=False)
+    def decide(self, run_id: str, approval_id: str, approve: bool) -> AsyncGenerator[Event, None]:
+        return self._events(lambda: self._decide(run_id, approval_id, approve))
 
-    def open_model(self) -> Model:
-        settings = self.settings
-        if settings.model in (None, QUOTING):
-            return quoting_model(self.encoders)
-        return open_model(ModelChoice(str(settings.model), settings.model_url, settings.model_key))
+    def open_models(self, agent: AgentDefinition) -> list[Model]:
+        return [open_model(choice, self.services.encoders) for choice in agent.models]
 
-    def _earlier(self, conversation_id: str) -> list[runs.Exchange]:
-        with self.database.reading() as connection:
-            if runs.owner_of(connection, conversation_id) != self.caller.name:
+    async def _events(self, prepare: Callable[[], Run | Started]) -> AsyncGenerator[Event, None]:
+        prepared = await asyncio.to_thread(prepare)
+        async with aclosing(prepared.events() if isinstance(prepared, Run) else self._replay(prepared)) as events:
+            async for event in events:
+                yield event
+
+    async def _replay(self, started: Started) -> AsyncGenerator[Event, None]:
+        """The result of a run that another request, perhaps in another process, carries out."""
+        yield started
+        while (answer := await asyncio.to_thread(self._stored_answer, started.run_id)) is None:  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS)
+        for step in answer.steps:
+            yield step
+        yield Delta(text=answer.answer)
+        yield answer
+
+    def _stored_answer(self, run_id: str) -> Answer | None:
+        with self.services.database.reading() as connection:
+            row = own_run(connection, self.services.caller, run_id)
+            return None if row.status == "running" else answer_of(connection, row)
+
+    def _begin(self, request: Request, idempotency_key: str | None) -> Run | Started:
+        caller, settings = self.services.caller, self.services.settings
+        question, agent = checked_question(request.question, "question"), self._agent(request.agent)
+        if idempotency_key is not None and not 1 <= len(idempotency_key) <= _LONGEST_IDEMPOTENCY_KEY:
+            raise InvalidInputError(f"An idempotency key has 1 to {_LONGEST_IDEMPOTENCY_KEY} characters.")
+        self.searcher.check(caller, request.knowledge_bases)
+        state = RunState(
+            question=question,
+            today=settings.today(),
+            knowledge_bases=request.knowledge_bases,
+            as_of=request.as_of,
+            evidence=Evidence(),
+        )
+        open_history(state, agent, self._earlier(request.conversation_id) if request.conversation_id else [])
+        models = self.open_models(agent)
+        self._load_encoders()
+
+        started = Started(run_id=new_id(), conversation_id=request.conversation_id or new_id())
+        key = digest(caller.name, idempotency_key) if idempotency_key else None
+        row = {"id": started.run_id, "agent": agent.name, "question": question, "model": agent.models[0].name}
+        with self.services.database.writing() as connection:
+            runs.delete_older(connection, settings.run_retention_days)
+            if key and (first := _first_with_key(connection, key, digest(request))):
+                return first
+            keyed = {"request_key": key, "request_digest": digest(request) if key else None}
+            runs.insert(connection, caller.name, started.conversation_id, **row, **keyed)
+        return Run(self.services, agent, models, started, state, key)
+
+    def _decide(self, run_id: str, approval_id: str, approve: bool) -> Run | Started:
+        with self.services.database.reading() as connection:
+            agent = self._agent(own_run(connection, self.services.caller, run_id).agent)
+        models = self.open_models(agent)
+        # One transaction, so that of several deciding at once exactly one takes the run up.
+        with self.services.database.writing() as connection:
+            row = own_run(connection, self.services.caller, run_id)
+            started = Started(run_id=row.id, conversation_id=row.conversation_id)
+            decided = side_effects.decisions(connection, run_id).get(approval_id)
+            if decided == approve:
+                return started
+            if decided is not None:
+                raise ConflictError(f"That call was already {'approved' if decided else 'denied'}.")
+            checkpoint = runs.state_of(connection, run_id)
+            if row.status == "needs_approval" and checkpoint is None:
+                raise ConflictError("A document that this run relied on was deleted. Ask the question again.")
+            pending = [approval.id for approval in answer_of(connection, row).pending_approvals]
+            if checkpoint is None or approval_id not in pending:
+                raise NotFoundError("That run waits for no approval with that id.")
+            side_effects.decide(connection, run_id, approval_id, approve)
+            if len(pending) > 1:
+                return started
+            runs.update(connection, run_id, status="running", alive_at=datetime.now(UTC))
+            return Run(self.services, agent, models, started, RunState.model_validate_json(checkpoint), row.request_key)
+
+    def _agent(self, name: str | None) -> AgentDefinition:
+        if (agent := self.agents.get(DEFAULT_AGENT if name is None else name)) is None:
+            raise NotFoundError(f"There is no agent named {name!r:.80}. Choose from: {', '.join(self.agents)}.")
+        return agent
+
+    def _earlier(self, conversation_id: str) -> list[tuple[str, Answer]]:
+        with self.services.database.reading() as connection:
+            if not conversation_id.isalnum() or runs.owner_of(connection, conversation_id) != self.services.caller.name:
                 raise NotFoundError("You have no conversation with that id. Leave it out to start a new one.")
-            return runs.last_exchanges(connection, conversation_id, _EXCHANGES_REMEMBERED)
+            columns = tables.runs.c
+            ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])
+            rows = runs.load(connection, ended, limit=_EXCHANGES_REMEMBERED)
+            exchanges = [(row.question, answer_of(connection, row)) for row in reversed(rows)]
+        return [(question, reply) for question, reply in exchanges if reply.answer]
 
-    def _finish(self, started: Started, question: str, loop: Loop, context: RunContext, failed: bool) -> Answer:
-        citations = [] if failed else loop.said.citations(question, lambda: self.encoders.reranker)
-        status = "failed" if failed else _status(loop, context)
-        warnings = list(context.warnings)
-        if loop.said.unknown_numbers:
-            warnings.append(Notice(code="unknown_citation", message="The answer cited a passage that was not found."))
-        if status == "answered" and context.evidence.searches and not citations:
-            warnings.append(Notice(code="uncited", message="The answer cites no passage. Check it with HR."))
-        model = self.settings.model or QUOTING
-        answer = Answer(
-            **dict(started),
-            status=status,
-            stop_reason="model_failed" if failed else loop.stop_reason,
-            answer="" if failed else loop.said.text,
-            model=model,
-            usage=Usage(requests=loop.usage.requests) if model == QUOTING else loop.usage,
-            citations=citations,
-            steps=loop.steps,
-            warnings=warnings,
-        )
-        with self.database.writing() as connection:
-            runs.save(connection, self.caller.name, DEFAULT_AGENT, question, answer.model_dump(mode="json"))
-        return answer
-
-    def _failure(self, model: Model, error: AgentRunError) -> str:
-        key = self.settings.model_key
-        cause = str(error).replace(key.get_secret_value(), "***") if key else str(error)
-        return (
-            f"The model {self.settings.model} at {model.base_url} is unreachable or gave no answer: {cause[:500]} "
-            "Check SOPDESK_MODEL, SOPDESK_MODEL_URL and SOPDESK_MODEL_KEY."
-        )
+    def _load_encoders(self) -> None:
+        """The first use may download them, which must not count as the run's time."""
+        with self.services.database.reading() as connection:
+            has_documents = documents.exists(connection, sa.true())
+        if has_documents:
+            _ = self.services.encoders.embedder, self.services.encoders.reranker
 
 
-def _status(loop: Loop, context: RunContext) -> Status:
-    if loop.stop_reason:
-        return "stopped"
-    found_nothing = context.evidence.searches and not context.evidence.passages
-    return "not_found" if loop.said.says_not_found or found_nothing else "answered"
+def _first_with_key(connection: sa.Connection, key: str, request_digest: str) -> Started | None:
+    """A run that left no answer gives up its key. The next shares its ledger, so it repeats no side effect."""
+    for row in runs.load(connection, tables.runs.c.request_key == key):
+        if row.request_digest != request_digest:
+            raise ConflictError("That idempotency key was used for a different request. Use a new key.")
+        if row.stop_reason not in _LEFT_NO_ANSWER or side_effects.decisions(connection, row.id):
+            return Started(run_id=row.id, conversation_id=row.conversation_id)
+        runs.update(connection, row.id, request_key=None)
+    return None

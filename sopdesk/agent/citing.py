@@ -36,6 +36,10 @@ class CitedText:
         self._claims: dict[_Cited, str] = {}  # what each was first cited for, in order of citation
         self._last_claim = ""
 
+    @property
+    def passages(self) -> list[Passage]:
+        return list(dict.fromkeys(cited.passage for cited in self._claims))
+
     def add(self, piece: str) -> str:
         """The text that can be shown now. What may be the start of a marker waits for the next piece."""
         pending = self._held_back + piece

@@ -10,15 +10,17 @@ from sopdesk.retrieval.results import Notice, Passage
 
 @dataclass
 class Evidence:
-    """The passages that a run has retrieved, under the numbers by which the model cites them."""
+    """The passages that a conversation has retrieved, under the numbers by which the model cites them."""
 
     passages: list[Passage] = field(default_factory=list)
     searches: int = 0
+    hits: int = 0  # passages that this run's searches returned
 
     def number(self, passage: Passage) -> int:
-        known = [known.passage_id for known in self.passages]
-        if passage.passage_id in known:
-            return known.index(passage.passage_id) + 1
+        for index, known in enumerate(self.passages):
+            if known.passage_id == passage.passage_id and known.text in passage.text:
+                self.passages[index] = passage
+                return index + 1
         self.passages.append(passage)
         return len(self.passages)
 
@@ -34,3 +36,8 @@ class RunContext:
     as_of: date | None = None
     evidence: Evidence = field(default_factory=Evidence)
     warnings: list[Notice] = field(default_factory=list)
+    idempotency_key: str | None = None  # of the call in hand, if it has side effects
+
+    def warn(self, code: str, message: str) -> None:
+        if (notice := Notice(code=code, message=message)) not in self.warnings:
+            self.warnings.append(notice)

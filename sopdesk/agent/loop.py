@@ -1,118 +1,152 @@
-"""The loop: the model speaks, its tool calls run, and it speaks again, until it answers or runs out of steps."""
+"""The loop: the model speaks, its tool calls run, and it speaks again, until it answers or meets a limit."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from pydantic_ai.direct import model_request_stream
-from pydantic_ai.messages import (
-    ModelMessage,
-    ModelRequest,
-    ModelResponse,
-    PartDeltaEvent,
-    PartStartEvent,
-    SystemPromptPart,
-    TextPart,
-    TextPartDelta,
-    ToolCallPart,
-    ToolReturnPart,
-    UserPromptPart,
-)
-from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.settings import ModelSettings
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart, UserPromptPart
 
-from sopdesk.agent.answers import Delta, Reset, Step, Usage
-from sopdesk.agent.citing import MARKER, CitedText
-from sopdesk.agent.context import RunContext
-from sopdesk.agent.prompt import LAST_TURN, instructions
-from sopdesk.agent.tools.base import Tool, run_call
-from sopdesk.store.runs import Exchange
+from sopdesk.agent import limits, prompt
+from sopdesk.agent.answers import Event, PendingApproval, Step
+from sopdesk.agent.checking import faults_in
+from sopdesk.agent.definition import QUOTING, AgentDefinition
+from sopdesk.agent.faults import ModelFaultError
+from sopdesk.agent.fitting import fitted
+from sopdesk.agent.opening import open_history
+from sopdesk.agent.quoting.intent import is_small_talk, standalone
+from sopdesk.agent.speaker import Speaker
+from sopdesk.agent.state import Phase, RunState
+from sopdesk.agent.tools.calls import Call, read_call
+from sopdesk.agent.tools.search_docs import SEARCH_DOCS
+from sopdesk.agent.tools.toolbox import Toolbox
 
 
 class Loop:
-    """One run. Its history is only ever appended to, because providers sign their reasoning over it."""
+    """ask_model -> run_tools -> ask_model -> ... -> done. `run_tools` may pause at `waiting`, to start again later."""
 
-    def __init__(self, tools: Sequence[Tool], context: RunContext, max_steps: int, timeout: float) -> None:
-        self.steps: list[Step] = []
-        self.usage = Usage()
-        self.said = CitedText(context.evidence)
-        self.stop_reason: str | None = None
-        self._tools = {tool.name: tool for tool in tools}
-        self._context, self._max_steps, self._timeout = context, max_steps, timeout
-        self._history: list[ModelMessage] = []
+    def __init__(
+        self, agent: AgentDefinition, state: RunState, speaker: Speaker, toolbox: Toolbox, emit: Callable[[Event], None]
+    ) -> None:
+        self.pending: list[PendingApproval] = []
+        self._agent, self._state, self._speaker, self._toolbox, self._emit = agent, state, speaker, toolbox, emit
+        self._limits = agent.limits
+        self._started = time.monotonic() - state.seconds  # waiting for an approval costs no time
+        self._deadline = self._started + agent.limits.max_run_seconds
 
-    async def run(
-        self, model: Model, earlier: Sequence[Exchange], question: str
-    ) -> AsyncIterator[Step | Delta | Reset]:
-        self._start(earlier, question)
-        for step in range(self._max_steps + 1):
-            is_last = step == self._max_steps
-            if is_last:
-                self.stop_reason = "max_steps"
-                self._history.append(ModelRequest([UserPromptPart(LAST_TURN)]))
-            async for delta in self._model_turn(model, may_call=not is_last):
-                yield delta
-            calls = [part for part in self._history[-1].parts if isinstance(part, ToolCallPart)]
-            if is_last or not calls:
-                return
-            if self.said.text:  # it was only thinking aloud
-                yield Reset()
-            for done in await self._tool_turn(calls):
-                yield done
+    async def run(self) -> None:
+        state = self._state
+        try:
+            if state.phase == "waiting":
+                state.phase = "run_tools"
+            else:
+                await self._pose_question()
+            while state.phase not in ("waiting", "done"):
+                state.phase = await (self._run_tools() if state.phase == "run_tools" else self._ask_model())
+        finally:
+            state.seconds = time.monotonic() - self._started
 
-    def _start(self, earlier: Sequence[Exchange], question: str) -> None:
-        self._history.append(ModelRequest([SystemPromptPart(instructions(self._context.today, self._context.as_of))]))
-        for exchange in earlier:
-            self._history.append(ModelRequest([UserPromptPart(exchange.question)]))
-            self._history.append(ModelResponse([TextPart(MARKER.sub("", exchange.answer))]))  # numbers start afresh
-        self._history.append(ModelRequest([UserPromptPart(question)]))
+    async def _pose_question(self) -> None:
+        state, steps = self._state, []
+        if self._agent.retrieve_first and not is_small_talk(state.question):
+            query = standalone([*state.earlier_questions, state.question])
+            steps = await self._execute([read_call(self._toolbox.tools, SEARCH_DOCS, {"query": query})])
+        self._tell(prompt.with_findings(state.question, [step.result for step in steps]))
 
-    async def _model_turn(self, model: Model, may_call: bool) -> AsyncIterator[Delta]:
-        self.said = CitedText(self._context.evidence)
-        definitions = [
-            ToolDefinition(
-                name=tool.name, description=tool.description, parameters_json_schema=tool.parameters, strict=False
-            )
-            for tool in self._tools.values()
-        ]
-        # The tools stay on the last turn, since a history with calls to undeclared tools is refused.
-        settings = ModelSettings(timeout=self._timeout, tool_choice="auto" if may_call else "none")
-        parameters = ModelRequestParameters(function_tools=definitions)
-        async with model_request_stream(
-            model, self._history, model_settings=settings, model_request_parameters=parameters
-        ) as stream:
-            async for event in stream:
-                if shown := self.said.add(_text_in(event)):
-                    yield Delta(text=shown)
-            response = stream.get()
-        if shown := self.said.finish():
-            yield Delta(text=shown)
-        self._history.append(response)
-        self.usage = Usage(
-            requests=self.usage.requests + 1,
-            input_tokens=self.usage.input_tokens + response.usage.input_tokens,
-            output_tokens=self.usage.output_tokens + response.usage.output_tokens,
-        )
+    async def _ask_model(self) -> Phase:
+        state = self._state
+        state.stop_reason = state.stop_reason or limits.run_limit(self._limits, state, time.monotonic() - self._started)
+        if state.stop_reason:
+            return await self._last_turn()
+        try:
+            async with asyncio.timeout(self._deadline - time.monotonic()):
+                response = await self._speaker.speak(may_call=True)
+        except TimeoutError:
+            state.stop_reason = "max_run_seconds"
+            return "ask_model"
+        except ModelFaultError as fault:
+            return self._after(fault)
+        state.append(response)
+        if response.finish_reason == "length":  # its calls may be cut short too, so none of them runs
+            state.stop_reason = "max_output_tokens"
+        elif response.tool_calls:
+            self._speaker.withdraw()  # it was only thinking aloud
+            return "run_tools"
+        return await self._check()
 
-    async def _tool_turn(self, calls: Sequence[ToolCallPart]) -> list[Step]:
-        steps = await asyncio.gather(*(run_call(self._tools, c.tool_name, c.args, self._context) for c in calls))
-        self.steps += steps
-        returns = [
-            ToolReturnPart(
-                call.tool_name,
-                step.result.model_dump(mode="json"),
-                call.tool_call_id,
-                outcome="success" if step.result.success else "failed",
-            )
-            for call, step in zip(calls, steps, strict=True)
-        ]
-        self._history.append(ModelRequest(returns))
+    async def _run_tools(self) -> Phase:
+        state = self._state
+        parts = [part for part in state.history[-1].parts if isinstance(part, ToolCallPart)]
+        calls = [Call(step.tool, step.arguments) for step in state.steps]
+        for part in parts:
+            call = read_call(self._toolbox.tools, part.tool_name, part.args)
+            # Mistakes do not count as repeats, since the model is invited to try again.
+            if not call.fault and (reason := limits.call_limit(self._limits, call, calls)):
+                state.stop_reason = state.stop_reason or reason
+                call = replace(call, fault=f"The limit {reason} was reached, so this call was not made.")
+            calls.append(call)
+        calls = calls[len(state.steps) :]
+        self.pending = await self._toolbox.undecided(calls)
+        if self.pending:
+            return "waiting"
+        steps = await self._execute(calls)
+        state.append(ModelRequest([self._returned(part, step) for part, step in zip(parts, steps, strict=True)]))
+        state.rounds += 1
+        return "ask_model"
+
+    async def _last_turn(self) -> Phase:
+        self._tell(prompt.LAST_TURN)
+        try:
+            async with asyncio.timeout(self._deadline + limits.last_turn_seconds(self._limits) - time.monotonic()):
+                response = await self._speaker.speak(may_call=False)
+            has_answered = not response.tool_calls  # some servers ignore the order to call nothing
+        except (TimeoutError, ModelFaultError):
+            has_answered = False
+        if not has_answered:
+            self._speaker.withdraw()
+        return await self._check()
+
+    async def _check(self) -> Phase:
+        state = self._state
+        if self._speaker.choice.name == QUOTING:  # it only copies, and could mend nothing
+            return "done"
+        faults = await asyncio.to_thread(faults_in, self._speaker.said, state)
+        if not faults or state.has_mended or state.stop_reason:
+            state.warnings.extend(faults)
+            return "done"
+        state.has_mended = True
+        self._speaker.withdraw()
+        self._tell(prompt.mend([fault.message for fault in faults]))
+        return "ask_model"
+
+    def _after(self, fault: ModelFaultError) -> Phase:
+        state = self._state
+        if fault.kind == "refusal":
+            state.stop_reason = "refusal"
+            return "done"
+        if fault.kind != "context_full":
+            raise fault
+        # A signed history cannot be edited, so the last turn gets a new one, of half the size at most.
+        room = min(state.history_tokens, self._limits.context_tokens) // 2
+        results = [step.result for step in state.steps if step.result.success]
+        open_history(state, self._agent)
+        self._tell(prompt.with_findings(state.question, [fitted(each, room // len(results)) for each in results]))
+        state.stop_reason = "context_full"
+        return "ask_model"
+
+    async def _execute(self, calls: Sequence[Call]) -> list[Step]:
+        tokens_each = limits.result_tokens(self._limits, self._state, len(calls))
+        steps = await self._toolbox.run(calls, self._deadline, tokens_each)
+        for step in steps:
+            self._state.steps.append(step)
+            self._emit(step)
         return steps
 
+    def _returned(self, call: ToolCallPart, step: Step) -> ToolReturnPart:
+        # Only Anthropic has a flag for errors. For the others, the library would wrap the result in a string.
+        is_flagged = not step.result.success and self._speaker.model.system == "anthropic"
+        content = prompt.as_data(step.result)
+        return ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome="failed" if is_flagged else "success")
 
-def _text_in(event: object) -> str:
-    if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
-        return event.part.content
-    if isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
-        return event.delta.content_delta
-    return ""
+    def _tell(self, text: str) -> None:
+        self._state.append(ModelRequest([UserPromptPart(text)]))

@@ -2,55 +2,62 @@
 
 import inspect
 import os
-from dataclasses import dataclass
+import re
 from typing import Any
 
 from dotenv import dotenv_values
-from pydantic import SecretStr
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
+from sopdesk.agent.definition import QUOTING, ModelChoice
+from sopdesk.agent.quoting.model import quoting_model
+from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConfigurationError
 
 _COMPATIBLE = "openai-compatible"
 _OLLAMA_URL = "http://localhost:11434/v1"
 
 
-@dataclass(frozen=True)
-class ModelChoice:
-    name: str
-    url: str | None = None
-    key: SecretStr | None = None
-
-
-def open_model(choice: ModelChoice) -> Model:
+def open_model(choice: ModelChoice, encoders: Encoders) -> Model:
+    if choice.name == QUOTING:
+        return quoting_model(encoders)
     kind, _, name = choice.name.partition(":")
     if not name:
         raise ConfigurationError(
-            f"SOPDESK_MODEL is {choice.name!r}, but needs the form PROVIDER:NAME, such as anthropic:NAME, "
+            f"{choice.setting} is {choice.name!r}, but needs the form PROVIDER:NAME, such as anthropic:NAME, "
             f"openai:NAME, ollama:NAME or {_COMPATIBLE}:NAME."
         )
     try:
-        if kind == _COMPATIBLE:
-            return _compatible_model(name, choice)
+        if kind in (_COMPATIBLE, "ollama"):
+            return _chat_model(kind, name, choice)
         return infer_model(choice.name, lambda _: _provider(kind, choice))
     except (UserError, ValueError, ImportError) as error:
-        raise ConfigurationError(
-            f"Cannot use the model {choice.name}: {str(error).partition(chr(10))[0]} "
-            "Check SOPDESK_MODEL, SOPDESK_MODEL_URL and SOPDESK_MODEL_KEY."
-        ) from error
+        cause = str(error).partition("\n")[0]
+        raise ConfigurationError(f"Cannot use the model {choice.name}: {cause} {what_to_check(choice)}") from error
 
 
-def _compatible_model(name: str, choice: ModelChoice) -> Model:
-    from pydantic_ai.models.openai import OpenAIChatModel
+def what_to_check(choice: ModelChoice) -> str:
+    return f"Check {choice.setting}, {choice.setting}_URL and {choice.setting}_KEY."
+
+
+def without_secrets(text: str, choice: ModelChoice) -> str:
+    """Servers echo keys in their errors, and a URL may hold a password."""
+    key = _key(choice)
+    return re.sub(r"//[^/@\s]{1,300}@", "//", text.replace(key, "***") if key else text)
+
+
+def _chat_model(kind: str, name: str, choice: ModelChoice) -> Model:
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
+    from sopdesk.agent.compatible import CompatibleModel, MendedOllamaModel
+
+    if kind == "ollama":
+        return MendedOllamaModel(name, provider=_provider(kind, choice))
     if not choice.url:
-        raise ConfigurationError(f"The model {choice.name} needs SOPDESK_MODEL_URL, such as http://HOST:PORT/v1.")
-    return OpenAIChatModel(
-        name, provider=OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key)
-    )
+        raise ConfigurationError(f"The model {choice.name} needs {choice.setting}_URL, such as http://HOST:PORT/v1.")
+    provider = OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key)
+    return CompatibleModel(name, provider=provider)
 
 
 def _provider(kind: str, choice: ModelChoice) -> Provider[Any]:
@@ -58,11 +65,15 @@ def _provider(kind: str, choice: ModelChoice) -> Provider[Any]:
     url = choice.url or (os.environ.get("OLLAMA_BASE_URL", _OLLAMA_URL) if kind == "ollama" else None)
     if url and "base_url" not in inspect.signature(provider).parameters:
         raise ConfigurationError(f"The provider {kind} has a fixed address. For another, use {_COMPATIBLE}:NAME.")
-    options = {"base_url": url, "api_key": choice.key.get_secret_value() if choice.key else _usual_key(kind)}
+    if url and kind == "anthropic":  # its client adds the /v1 itself
+        url = url.rstrip("/").removesuffix("/v1")
+    options = {"base_url": url, "api_key": _key(choice)}
     return provider(**{option: value for option, value in options.items() if value})
 
 
-def _usual_key(kind: str) -> str | None:
+def _key(choice: ModelChoice) -> str | None:
     """Providers read their own variable from the environment, but people also put it in `.env`."""
-    variable = f"{kind.partition('-')[0].upper()}_API_KEY"
+    if choice.key:
+        return choice.key.get_secret_value()
+    variable = f"{re.split('[-:]', choice.name)[0].upper()}_API_KEY"
     return os.environ.get(variable) or dotenv_values(".env", encoding="utf-8-sig").get(variable)

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
-from sopdesk.api import ask, keys, knowledge, search
+from sopdesk.api import ask, keys, knowledge, monitoring, runs, search
 from sopdesk.api.gate import Gate
 from sopdesk.api.problems import Problem, answer_errors_as_problems
 from sopdesk.desk import Desk
@@ -14,8 +14,10 @@ from sopdesk.desk import Desk
 def create_app(desk: Desk) -> FastAPI:
     app = FastAPI(title="sopdesk", version=version("sopdesk"), redoc_url=None)
     app.add_middleware(Gate, desk=desk)
+    app.add_middleware(monitoring.Watch)
     answer_errors_as_problems(app)
-    for module in (ask, search, knowledge, keys):
+    app.include_router(monitoring.router)
+    for module in (ask, search, runs, knowledge, keys):
         app.include_router(
             module.router, prefix="/v1", responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}}
         )

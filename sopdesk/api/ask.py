@@ -1,22 +1,19 @@
-"""POST /v1/ask, whole or as server-sent events."""
+"""Asking a question, and deciding on the calls that its run waits for."""
 
-import json
-import logging
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
 from datetime import date
+from typing import Annotated, Any
 
-from fastapi import APIRouter
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Header, Response
+from pydantic import StrictBool
 
-from sopdesk.agent.answers import EVENT_NAMES, Answer, Event
+from sopdesk.agent.answers import Answer
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
-from sopdesk.api.problems import problem_of
-from sopdesk.errors import SopdeskError
+from sopdesk.api.replies import RunReply
 
 router = APIRouter(tags=["ask"])
-log = logging.getLogger(__name__)
+
+_ANSWERS: dict[str, Any] = {"response_model": Answer, "responses": {200: {"content": {"text/event-stream": {}}}}}
 
 
 class AskRequest(Body):
@@ -28,28 +25,20 @@ class AskRequest(Body):
     stream: bool = False
 
 
-@router.post("/ask", response_model=Answer, responses={200: {"content": {"text/event-stream": {}}}})
-async def ask(request: AskRequest, desk: CallersDesk) -> Answer | StreamingResponse:
+class Decision(Body):
+    approve: StrictBool
+    stream: bool = False
+
+
+@router.post("/ask", **_ANSWERS)
+async def ask(
+    request: AskRequest, desk: CallersDesk, idempotency_key: Annotated[str | None, Header()] = None
+) -> Response:
     options = request.model_dump(exclude={"stream"})
-    if not request.stream:
-        return await desk.aask(**options)
-    events = desk.ask_stream(**options)
-    first = await anext(events)  # so that a bad request still gets its own status code
-    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingResponse(_frames(first, events), media_type="text/event-stream", headers=headers)
+    return RunReply(desk.ask_stream(**options, idempotency_key=idempotency_key), request.stream)
 
 
-async def _frames(first: Event, rest: AsyncGenerator[Event, None]) -> AsyncIterator[str]:
-    async with aclosing(rest):
-        yield _frame(EVENT_NAMES[type(first)], first.model_dump(mode="json"))
-        try:
-            async for event in rest:
-                yield _frame(EVENT_NAMES[type(event)], event.model_dump(mode="json"))
-        except Exception as error:
-            if not isinstance(error, SopdeskError):
-                log.exception("A streamed run failed")
-            yield _frame("error", problem_of(error).body())
-
-
-def _frame(name: str, data: object) -> str:
-    return f"event: {name}\ndata: {json.dumps(data, ensure_ascii=False)}\n\n"
+@router.post("/runs/{run_id}/approvals/{approval_id}", **_ANSWERS)
+async def decide(run_id: str, approval_id: str, decision: Decision, desk: CallersDesk) -> Response:
+    """Only the user who asked may decide. Sending the same decision again gets the first result."""
+    return RunReply(desk.decide_stream(run_id, approval_id, approve=decision.approve), decision.stream)

@@ -1,6 +1,7 @@
 """Checks the key and the size of a request before any of its body is read."""
 
 import asyncio
+import hmac
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -25,13 +26,19 @@ class Gate:
         if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
             headers = Headers(scope=scope)
             try:
-                desk = await asyncio.to_thread(self._desk.with_key, _bearer_key(headers))
+                desk = await self._desk_for(_bearer_key(headers), scope["path"])
             except SopdeskError as error:
                 return await problem_of(error).response()(scope, receive, send)
             scope.setdefault("state", {})["desk"] = desk
             is_upload = scope["path"].endswith("/documents")
             receive = _limited(receive, headers, 1 + (self._desk.settings.max_file_mb if is_upload else 0))
         return await self._app(scope, receive, send)
+
+    async def _desk_for(self, key: str, path: str) -> Desk:
+        scraper = self._desk.settings.metrics_key
+        if path == "/metrics" and scraper and hmac.compare_digest(key.encode(), scraper.get_secret_value().encode()):
+            return self._desk
+        return await asyncio.to_thread(self._desk.with_key, key)
 
 
 def _bearer_key(headers: Headers) -> str:

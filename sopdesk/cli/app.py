@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sopdesk.cli import ask, demo, doc, evaluate, glossary, ingest, kb, key, search, serve
+from sopdesk.cli import ask, demo, doc, doctor, evaluate, glossary, ingest, kb, key, run, search, serve
 from sopdesk.cli.output import StderrHandler
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -13,7 +13,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
-for name, group in {"kb": kb.app, "doc": doc.app, "glossary": glossary.app, "key": key.app}.items():
+app.command()(doctor.doctor)
+app.command()(run.gaps)
+for name, group in {"kb": kb.app, "doc": doc.app, "glossary": glossary.app, "key": key.app, "run": run.app}.items():
     app.add_typer(group, name=name, no_args_is_help=True)
 
 
@@ -34,3 +36,4 @@ def start(
     log = logging.getLogger("sopdesk")
     log.setLevel(logging.INFO)
     log.handlers = [StderrHandler()]
+    logging.getLogger("sopdesk.runs").setLevel(logging.CRITICAL)  # at a terminal, the answer's warnings say it all

@@ -1,5 +1,6 @@
 """`sopdesk ask` and `sopdesk chat`."""
 
+import json
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,11 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sopdesk.cli.options import AsOf, Json, Kbs, open_desk
-from sopdesk.cli.output import complain, note, say, say_json, source_line
+from sopdesk.cli.output import complain, note, plain, say, say_json, source_line
 from sopdesk.errors import InvalidInputError, ModelError
 
 if TYPE_CHECKING:
-    from sopdesk.agent.answers import Answer
+    from collections.abc import AsyncIterator
+
+    from sopdesk.agent.answers import Answer, Event, PendingApproval
+    from sopdesk.agent.records import RunRecord
     from sopdesk.desk import Desk
 
 Agent = Annotated[str | None, typer.Option(metavar="NAME", help="The agent that answers.")]
@@ -29,9 +33,10 @@ def ask(
     options: dict[str, Any] = {"knowledge_bases": kbs, "agent": agent, "conversation_id": conversation, "as_of": as_of}
     with open_desk() as desk:
         if as_json:
-            say_json(desk.ask(question, **options))
+            say_json(answer := desk.ask(question, **options))
         else:
-            show_answer(desk, question, **options)
+            answer = show_answer(desk, question, **options)
+    exit_if_failed(answer)
 
 
 def chat(kbs: Kbs = None, agent: Agent = None, as_of: AsOf = None) -> None:
@@ -54,9 +59,26 @@ def chat(kbs: Kbs = None, agent: Agent = None, as_of: AsOf = None) -> None:
 
 
 def show_answer(desk: "Desk", question: str, **options: Any) -> "Answer":
+    return show_run(desk, desk.ask_stream(question, **options))
+
+
+def show_run(desk: "Desk", events: "AsyncIterator[Event]") -> "Answer":
+    """At a terminal, it asks for each approval there and then."""
     import asyncio
 
-    answer = asyncio.run(_streamed(desk, question, options))
+    answer = asyncio.run(_streamed(events))
+    show_sources(answer)
+    if answer.status in ("stopped", "failed"):
+        note(f"Warning: the run stopped early ({answer.stop_reason}).")
+    if answer.pending_approvals and sys.stdin.isatty():
+        approval = answer.pending_approvals[0]
+        approve = typer.confirm(f"{plain(_described(approval))}\nGo ahead?", default=False, err=True)
+        return show_run(desk, desk.decide_stream(answer.run_id, approval.id, approve=approve))
+    show_pending(answer)
+    return answer
+
+
+def show_sources(answer: "Answer | RunRecord") -> None:
     if answer.citations:
         say()
     for citation in answer.citations:
@@ -66,17 +88,30 @@ def show_answer(desk: "Desk", question: str, **options: Any) -> "Answer":
     for warning in answer.warnings:
         if warning.message not in answer.answer:
             note(f"Warning: {warning.message}")
-    if answer.status == "stopped":
-        note(f"Warning: the run stopped early ({answer.stop_reason}).")
-    return answer
 
 
-async def _streamed(desk: "Desk", question: str, options: dict[str, Any]) -> "Answer":
+def show_pending(answer: "Answer | RunRecord") -> None:
+    for approval in answer.pending_approvals:
+        say(f"\n{_described(approval)}")
+        say(f"To go ahead: sopdesk run approve {answer.run_id} {approval.id}")
+        say(f"To refuse:   sopdesk run deny {answer.run_id} {approval.id}")
+
+
+def exit_if_failed(answer: "Answer") -> None:
+    if answer.status == "failed":
+        raise typer.Exit(1)
+
+
+def _described(approval: "PendingApproval") -> str:
+    return f"{approval.tool} {json.dumps(approval.arguments, ensure_ascii=False, indent=2)}"
+
+
+async def _streamed(events: "AsyncIterator[Event]") -> "Answer":
     """Text streams only to a terminal: a pipe could not be told to discard it."""
     from sopdesk.agent.answers import Answer, Delta, Reset, Step
 
     live = sys.stdout.isatty()
-    async for event in desk.ask_stream(question, **options):
+    async for event in events:
         if isinstance(event, Step):
             arguments = ", ".join(map(str, event.arguments.values()))
             note(f"· {event.tool}: {arguments}" + ("" if event.result.success else f" (failed: {event.result.error})"))

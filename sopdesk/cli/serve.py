@@ -22,6 +22,7 @@ def run_server(desk: "Desk", on_ready: Callable[[str], None]) -> None:
     import uvicorn
 
     from sopdesk.api.app import create_app
+    from sopdesk.api.logs import log_as_json
 
     with _bound(desk.settings.host, desk.settings.port) as listener:
         for fault in desk.warm_up():
@@ -32,6 +33,7 @@ def run_server(desk: "Desk", on_ready: Callable[[str], None]) -> None:
         listener.listen()
         on_ready(url)
         note(f"Serving {desk.settings.home} at {url} (API reference: {url}/docs). Ctrl+C stops it.")
+        log_as_json()
         uvicorn.Server(config).run([listener])
 
 

@@ -1,17 +1,54 @@
-"""Rows of conversations and their runs."""
+"""Rows of conversations, their runs and the runs' traces."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
-from sopdesk.store.tables import conversations, runs
+from sopdesk.store.tables import conversations, documents, run_documents, run_traces, runs
+
+HEARTBEAT_SECONDS = 5.0
+_PRESUMED_DEAD = timedelta(seconds=4 * HEARTBEAT_SECONDS)
 
 
-@dataclass(frozen=True)
-class Exchange:
+class RunRow(BaseModel, frozen=True):
+    id: str
+    conversation_id: str
+    user: str
+    agent: str
     question: str
-    answer: str
+    status: str
+    stop_reason: str | None
+    model: str
+    usage: dict[str, int]
+    turns: list[dict[str, Any]]
+    duration_ms: int
+    request_key: str | None
+    request_digest: str | None
+    rating: str | None
+    comment: str | None
+    created_at: datetime
+    reply: dict[str, Any] | None
+
+
+def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int = 0, limit: int = 1) -> list[RunRow]:
+    """Newest first. A run whose process has died reads as failed."""
+    query = sa.select(runs, conversations.c.user, run_traces.c.reply).join_from(runs, conversations)
+    query = query.outerjoin(run_traces).where(where).order_by(runs.c.created_at.desc(), runs.c.id)
+    found = []
+    for row in connection.execute(query.offset(offset).limit(limit)).mappings():
+        died = {"status": "failed", "stop_reason": "interrupted"}
+        has_died = row["status"] == "running" and row["alive_at"] < datetime.now(UTC) - _PRESUMED_DEAD
+        found.append(RunRow.model_validate({**row, **(died if has_died else {})}))
+    return found
+
+
+def has_status(status: str) -> sa.ColumnElement[bool]:
+    """By the status that `load` gives."""
+    has_died = (runs.c.status == "running") & (runs.c.alive_at < datetime.now(UTC) - _PRESUMED_DEAD)
+    return sa.case((has_died, "failed"), else_=runs.c.status) == status
 
 
 def owner_of(connection: sa.Connection, conversation_id: str) -> str | None:
@@ -19,23 +56,40 @@ def owner_of(connection: sa.Connection, conversation_id: str) -> str | None:
     return connection.execute(query).scalar_one_or_none()
 
 
-def last_exchanges(connection: sa.Connection, conversation_id: str, limit: int) -> list[Exchange]:
-    query = sa.select(runs.c.question, runs.c.reply).where(runs.c.conversation_id == conversation_id)
-    rows = connection.execute(query.where(runs.c.status != "failed").order_by(runs.c.created_at.desc()).limit(limit))
-    return [Exchange(question, reply["answer"]) for question, reply in reversed(rows.all())]
-
-
-def save(connection: sa.Connection, user: str, agent: str, question: str, reply: dict[str, Any]) -> None:
-    conversation_id = reply["conversation_id"]
+def insert(connection: sa.Connection, user: str, conversation_id: str, **columns: Any) -> None:
     if owner_of(connection, conversation_id) is None:
         connection.execute(conversations.insert().values(id=conversation_id, user=user))
-    connection.execute(
-        runs.insert().values(
-            id=reply["run_id"],
-            conversation_id=conversation_id,
-            agent=agent,
-            question=question,
-            status=reply["status"],
-            reply=reply,
-        )
-    )
+    blank = {"status": "running", "usage": {}, "turns": [], "duration_ms": 0, "alive_at": datetime.now(UTC)}
+    connection.execute(runs.insert(), {**blank, "conversation_id": conversation_id, **columns})
+
+
+def update(connection: sa.Connection, run_id: str, **columns: Any) -> bool:
+    return bool(connection.execute(runs.update().where(runs.c.id == run_id).values(**columns)).rowcount)
+
+
+def save_trace(
+    connection: sa.Connection, run_id: str, reply: dict[str, Any], state: str | None, document_ids: Collection[str]
+) -> None:
+    """Nothing is kept if one of the documents was deleted during the run."""
+    connection.execute(run_documents.delete().where(run_documents.c.run_id == run_id))
+    connection.execute(run_traces.delete().where(run_traces.c.run_id == run_id))
+    present = connection.scalars(sa.select(documents.c.id).where(documents.c.id.in_(document_ids))).all()
+    if len(present) < len(document_ids):
+        return
+    connection.execute(run_traces.insert(), {"run_id": run_id, "reply": reply, "state": state})
+    if present:
+        connection.execute(run_documents.insert(), [{"run_id": run_id, "document_id": each} for each in present])
+
+
+def state_of(connection: sa.Connection, run_id: str) -> str | None:
+    return connection.execute(sa.select(run_traces.c.state).where(run_traces.c.run_id == run_id)).scalar_one_or_none()
+
+
+def days_ago(days: int) -> datetime:
+    return datetime.now(UTC) - timedelta(days=days)
+
+
+def delete_older(connection: sa.Connection, days: int) -> None:
+    if connection.execute(runs.delete().where(runs.c.created_at < days_ago(days))).rowcount:
+        has_runs = sa.exists().where(runs.c.conversation_id == conversations.c.id)
+        connection.execute(conversations.delete().where(~has_runs))

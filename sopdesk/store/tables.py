@@ -200,6 +200,53 @@ runs = Table(
     Column("agent", Text, nullable=False),
     Column("question", Text, nullable=False),
     Column("status", Text, nullable=False),
+    Column("stop_reason", Text),
+    Column("model", Text, nullable=False),
+    Column("usage", JSON, nullable=False),
+    Column("turns", JSON, nullable=False),
+    Column("duration_ms", Integer, nullable=False),
+    Column("request_key", Text, unique=True),  # a digest of the user and their Idempotency-Key
+    Column("request_digest", Text),
+    Column("rating", Text),
+    Column("comment", Text),
+    Column("alive_at", UtcTime, nullable=False),  # renewed while it runs, so that others can tell a crash
+    _created_at(),
+    sa.Index("ix_runs_created_at", "created_at"),
+)
+
+# Whatever of a run may hold a document's text.
+run_traces = Table(
+    "run_traces",
+    metadata,
+    Column("run_id", Text, _part_of("runs.id"), primary_key=True),
     Column("reply", JSON, nullable=False),
+    Column("state", Text),  # only while it waits for an approval
+)
+
+# The documents that a run saw. The trigger `forget_trace` deletes its trace when one of them is deleted.
+run_documents = Table(
+    "run_documents",
+    metadata,
+    Column("run_id", Text, _part_of("runs.id"), primary_key=True),
+    Column("document_id", Text, _part_of("documents.id"), primary_key=True, index=True),
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("run_id", Text, _part_of("runs.id"), primary_key=True),
+    Column("id", Text, primary_key=True),  # the call's idempotency key
+    Column("approved", sa.Boolean, nullable=False),
+    _created_at(),
+)
+
+# A row is written before its call runs. One with no result has an unknown outcome.
+side_effects = Table(
+    "side_effects",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("run_id", Text, _part_of("runs.id"), nullable=False, index=True),
+    Column("tool", Text, nullable=False),
+    Column("result", JSON(none_as_null=True)),
     _created_at(),
 )

@@ -10,6 +10,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.function import AgentInfo, DeltaToolCall, DeltaToolCalls, FunctionModel
 
 from sopdesk.agent.answers import ToolResult
+from sopdesk.agent.definition import QUOTING
 from sopdesk.agent.phrases import phrases_for
 from sopdesk.agent.prompt import LAST_TURN, NOT_FOUND_MARK
 from sopdesk.agent.quoting.intent import is_small_talk, standalone
@@ -17,8 +18,6 @@ from sopdesk.agent.quoting.reply import not_found, quote
 from sopdesk.agent.tools.arithmetic import find_arithmetic
 from sopdesk.agent.tools.search_docs import Found
 from sopdesk.encoders.loading import Encoders
-
-QUOTING = "quoting"
 
 
 def quoting_model(encoders: Encoders) -> Model:

@@ -10,6 +10,7 @@ from sopdesk.agent.context import RunContext
 from sopdesk.agent.tools.base import Tool
 from sopdesk.retrieval.search import Searcher
 
+SEARCH_DOCS = "search_docs"
 _DESCRIPTION = (
     "Search the company's HR and SOP documents by keyword and by meaning. Returns numbered passages, best first. "
     "Search for one topic at a time. If `weak` is true the passages may not answer: try the documents' likely "
@@ -47,10 +48,11 @@ def search_docs(searcher: Searcher) -> Tool:
             searcher.search, context.caller, asked.query, context.knowledge_bases, as_of=asked.as_of or context.as_of
         )
         context.evidence.searches += 1
+        context.evidence.hits += len(result.passages)
         context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)
         passages = [FoundPassage(n=context.evidence.number(passage), **dict(passage)) for passage in result.passages]
         note = " ".join(warning.message for warning in result.warnings) or (None if passages else "Nothing matched.")
         found = Found(passages=passages, weak=result.weak, also_searched=result.also_searched, note=note)
         return found.model_dump(mode="json", exclude_none=True)
 
-    return Tool("search_docs", _DESCRIPTION, Arguments.model_json_schema(), call)
+    return Tool(SEARCH_DOCS, _DESCRIPTION, Arguments.model_json_schema(), call)

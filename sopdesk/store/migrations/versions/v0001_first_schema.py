@@ -12,6 +12,7 @@ down_revision = None
 
 def upgrade() -> None:
     _create_tables()
+    _create_run_tables()
     op.execute(sa.text("INSERT INTO database_state VALUES (:id, 1, 0)").bindparams(id=uuid.uuid4().hex))
     op.execute(
         sa.text(
@@ -90,21 +91,6 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_keys")),
         sa.UniqueConstraint("digest", name=op.f("uq_keys_digest")),
     )
-    op.create_table(
-        "runs",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("conversation_id", sa.Text(), nullable=False),
-        sa.Column("agent", sa.Text(), nullable=False),
-        sa.Column("question", sa.Text(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("reply", sa.JSON(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["conversation_id"], ["conversations.id"], name=op.f("fk_runs_conversation_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
-    )
-    op.create_index(op.f("ix_runs_conversation_id"), "runs", ["conversation_id"], unique=False)
     op.create_table(
         "sources",
         sa.Column("id", sa.Text(), nullable=False),
@@ -212,3 +198,75 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_chunks_section_id"), "chunks", ["section_id"], unique=False)
+
+
+def _create_run_tables() -> None:
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("stop_reason", sa.Text(), nullable=True),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("usage", sa.JSON(), nullable=False),
+        sa.Column("turns", sa.JSON(), nullable=False),
+        sa.Column("duration_ms", sa.Integer(), nullable=False),
+        sa.Column("request_key", sa.Text(), nullable=True),
+        sa.Column("request_digest", sa.Text(), nullable=True),
+        sa.Column("rating", sa.Text(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=True),
+        sa.Column("alive_at", sa.DateTime(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        _part_of("runs", "conversation_id", "conversations"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+        sa.UniqueConstraint("request_key", name=op.f("uq_runs_request_key")),
+    )
+    op.create_index(op.f("ix_runs_conversation_id"), "runs", ["conversation_id"], unique=False)
+    op.create_index(op.f("ix_runs_created_at"), "runs", ["created_at"], unique=False)
+    op.create_table(
+        "run_traces",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("reply", sa.JSON(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=True),
+        _part_of("run_traces", "run_id", "runs"),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_run_traces")),
+    )
+    op.create_table(
+        "run_documents",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        _part_of("run_documents", "run_id", "runs"),
+        _part_of("run_documents", "document_id", "documents"),
+        sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_run_documents")),
+    )
+    op.create_index(op.f("ix_run_documents_document_id"), "run_documents", ["document_id"], unique=False)
+    op.execute(
+        "CREATE TRIGGER forget_trace AFTER DELETE ON run_documents "
+        "BEGIN DELETE FROM run_traces WHERE run_id = OLD.run_id; END"
+    )
+    op.create_table(
+        "approvals",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        _part_of("approvals", "run_id", "runs"),
+        sa.PrimaryKeyConstraint("run_id", "id", name=op.f("pk_approvals")),
+    )
+    op.create_table(
+        "side_effects",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        _part_of("side_effects", "run_id", "runs"),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_side_effects")),
+    )
+    op.create_index(op.f("ix_side_effects_run_id"), "side_effects", ["run_id"], unique=False)
+
+
+def _part_of(table: str, column: str, parent: str) -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint([column], [f"{parent}.id"], name=op.f(f"fk_{table}_{column}"), ondelete="CASCADE")

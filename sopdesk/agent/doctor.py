@@ -1,0 +1,62 @@
+"""Tries each configured model with a real tool call, through the same loop as a question."""
+
+import secrets
+from dataclasses import replace
+from typing import Any
+
+from sopdesk.agent.checkup import Check
+from sopdesk.agent.context import Evidence, RunContext
+from sopdesk.agent.definition import QUOTING, AgentDefinition, ModelChoice
+from sopdesk.agent.faults import TOOL_CALLING_ADVICE, ModelFaultError
+from sopdesk.agent.loop import Loop
+from sopdesk.agent.opening import open_history
+from sopdesk.agent.providers import open_model
+from sopdesk.agent.run import Services
+from sopdesk.agent.speaker import Speaker
+from sopdesk.agent.state import RunState
+from sopdesk.agent.tools.ledger import Ledger
+from sopdesk.agent.tools.search_docs import SEARCH_DOCS, Found, FoundPassage
+from sopdesk.agent.tools.toolbox import Toolbox
+from sopdesk.errors import SopdeskError
+
+_QUESTION = "What is the door code of the test room? Search the documents."
+
+
+async def check_models(services: Services, agent: AgentDefinition) -> list[Check]:
+    checks = []
+    for name, choice in zip(("model", "fallback_model"), agent.models, strict=False):
+        ok, message = await _try(services, agent, choice)
+        checks.append(Check(name=name, ok=ok, message=message))
+    return checks
+
+
+async def _try(services: Services, agent: AgentDefinition, choice: ModelChoice) -> tuple[bool, str]:
+    if choice.name == QUOTING:
+        return True, "No language model is used, so answers quote the documents."
+    [search] = [replace(tool, call=_made_up_search) for tool in agent.tools if tool.name == SEARCH_DOCS]
+    agent = replace(agent, tools=(search,), models=(choice,), limits=replace(agent.limits, max_steps=2))
+    state = RunState(question=_QUESTION, today=services.settings.today(), evidence=Evidence(), has_mended=True)
+    open_history(state, agent)
+    context = RunContext(services.caller, state.today)
+    toolbox = Toolbox(agent.tools, context, Ledger(services.database, "doctor"), agent.limits.tool_timeout)
+    try:
+        async with open_model(choice, services.encoders) as model:
+            speaker = Speaker(agent, [model], services.settings, state, lambda event: None)
+            await Loop(agent, state, speaker, toolbox, lambda event: None).run()
+    except ModelFaultError as fault:
+        return False, speaker.explain(fault)
+    except SopdeskError as error:
+        return False, str(error)
+    if not speaker.said.text:
+        return False, f"{choice.name} gave no answer ({state.stop_reason})."
+    if not any(step.result.success for step in state.steps):
+        return False, f"{choice.name} answers, but made no valid tool call. {TOOL_CALLING_ADVICE}"
+    did = "answered from a search made for it" if agent.retrieve_first else "called a tool and answered"
+    return True, f"{choice.name} {did} in {state.seconds:.1f} s."
+
+
+async def _made_up_search(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+    """No real document is sent to a model that is only being tried."""
+    text = f"The door code of the test room is {1000 + secrets.randbelow(9000)}."
+    passage = FoundPassage(n=1, document="test.md", section="Test room", text=text)
+    return Found(passages=[passage], weak=False, also_searched=[]).model_dump(mode="json", exclude_none=True)

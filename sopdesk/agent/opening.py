@@ -1,0 +1,45 @@
+"""The start of a run's history: the instructions, and as much of the conversation as fits."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
+
+from sopdesk.agent.answers import Answer
+from sopdesk.agent.checking import FAULT_CODES
+from sopdesk.agent.citing import MARKER
+from sopdesk.agent.context import Evidence
+from sopdesk.agent.definition import AgentDefinition
+from sopdesk.agent.fitting import cut, newest_that_fit, tokens_in
+from sopdesk.agent.limits import conversation_tokens
+from sopdesk.agent.prompt import instructions
+from sopdesk.agent.state import RunState
+from sopdesk.retrieval.results import Passage
+
+
+def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[tuple[str, Answer]] = ()) -> None:
+    state.history, state.history_tokens = [], 0
+    state.append(ModelRequest([SystemPromptPart(instructions(state.today, state.as_of, not agent.retrieve_first))]))
+    room = conversation_tokens(agent.limits)
+    longest = room // 2 - 2  # so that the last exchange always fits
+    sizes = [min(tokens_in(question), longest) + min(tokens_in(reply.answer), longest) for question, reply in earlier]
+    for question, reply in newest_that_fit(earlier, sizes, room):
+        state.append(ModelRequest([UserPromptPart(cut(question, longest))]))
+        state.append(ModelResponse([TextPart(cut(_renumbered(reply, state.evidence), longest))]))
+        state.tokens = 0  # they were paid for by their own runs
+        state.earlier_questions.append(question)
+        if not any(warning.code in FAULT_CODES for warning in reply.warnings):
+            state.earlier_answers.append(reply.answer)
+
+
+def _renumbered(reply: Answer, evidence: Evidence) -> str:
+    """The lines that an earlier answer cited may be cited again, under this run's numbers."""
+    numbers = {
+        str(citation.n): evidence.number(Passage(**dict(citation), text=citation.quote, score=0))
+        for citation in reply.citations
+    }
+
+    def replaced(marker: re.Match[str]) -> str:
+        return f"[{numbers[marker[1]]}]" if marker[1] in numbers else ""
+
+    return MARKER.sub(replaced, reply.answer)

@@ -1,0 +1,159 @@
+"""One run, or the part of it between two approvals. However it ends, it is stored, counted and logged."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic_ai.models import Model
+
+from sopdesk.access.callers import Caller
+from sopdesk.agent.answers import Answer, Event, Started, Status
+from sopdesk.agent.context import RunContext
+from sopdesk.agent.definition import AgentDefinition
+from sopdesk.agent.faults import ModelFaultError
+from sopdesk.agent.loop import Loop
+from sopdesk.agent.monitoring import Observation
+from sopdesk.agent.phrases import phrases_for
+from sopdesk.agent.speaker import Speaker
+from sopdesk.agent.state import RunState
+from sopdesk.agent.tools.ledger import Ledger
+from sopdesk.agent.tools.toolbox import Toolbox
+from sopdesk.encoders.loading import Encoders
+from sopdesk.errors import ModelError, StorageError
+from sopdesk.retrieval.results import Notice
+from sopdesk.settings import Settings
+from sopdesk.store import runs
+from sopdesk.store.database import Database
+
+_UNCITED = Notice(code="uncited", message="The answer cites no passage. Check it with HR.")
+_tasks: set[asyncio.Task[Answer]] = set()  # asyncio would not keep a cancelled run alive until it is stored
+
+
+@dataclass(frozen=True)
+class Services:
+    database: Database
+    encoders: Encoders
+    settings: Settings
+    caller: Caller
+
+
+class Run:
+    def __init__(
+        self,
+        services: Services,
+        agent: AgentDefinition,
+        models: Sequence[Model],
+        started: Started,
+        state: RunState,
+        request_key: str | None,
+    ) -> None:
+        self._services, self._agent, self._models, self._started, self._state = services, agent, models, started, state
+        self._events: asyncio.Queue[Event | None] = asyncio.Queue()
+        emit = self._events.put_nowait
+        context = RunContext(
+            services.caller, state.today, state.knowledge_bases, state.as_of, state.evidence, state.warnings
+        )
+        ledger = Ledger(services.database, started.run_id, request_key)
+        self._speaker = Speaker(agent, models, services.settings, state, emit)
+        toolbox = Toolbox(agent.tools, context, ledger, agent.limits.tool_timeout)
+        self._loop = Loop(agent, state, self._speaker, toolbox, emit)
+        self._observation = Observation(agent, state, services.settings.log_questions)
+
+    async def events(self) -> AsyncGenerator[Event, None]:
+        """Closing this cancels the run. It has a task of its own, so that a slow reader cannot hold it up."""
+        task = asyncio.create_task(self._carry_out())
+        _tasks.add(task)
+        task.add_done_callback(self._on_done)
+        try:
+            while event := await self._events.get():
+                yield event
+            yield task.result()
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    def _on_done(self, task: asyncio.Task[Answer]) -> None:
+        _tasks.discard(task)
+        self._events.put_nowait(None)
+
+    async def _carry_out(self) -> Answer:
+        self._events.put_nowait(self._started)
+        heartbeat = asyncio.create_task(self._beat())
+        try:
+            async with AsyncExitStack() as opened:
+                for model in self._models:
+                    await opened.enter_async_context(model)
+                await self._loop.run()
+            self._never_silent()
+            answer = await asyncio.to_thread(self._answer)
+        except BaseException as error:
+            was_cancelled, is_models = isinstance(error, asyncio.CancelledError), isinstance(error, ModelFaultError)
+            self._state.stop_reason = "cancelled" if was_cancelled else "model_failed" if is_models else "error"
+            self._speaker.withdraw()
+            await asyncio.to_thread(self._store, self._answer())
+            if isinstance(error, ModelFaultError):
+                raise ModelError(self._speaker.explain(error), self._started.run_id) from None
+            raise
+        finally:
+            heartbeat.cancel()
+        await asyncio.shield(asyncio.to_thread(self._store, answer))
+        return answer
+
+    async def _beat(self) -> None:
+        def renew() -> None:
+            with suppress(StorageError), self._services.database.writing() as connection:
+                runs.update(connection, self._started.run_id, alive_at=datetime.now(UTC))
+
+        while True:
+            await asyncio.sleep(runs.HEARTBEAT_SECONDS)
+            await asyncio.to_thread(renew)
+
+    def _never_silent(self) -> None:
+        if self._speaker.said.text.strip():
+            return
+        phrases = phrases_for(self._state.question)
+        by_status = {"needs_approval": phrases.needs_approval, "failed": phrases.refused, "stopped": phrases.stopped}
+        if self._status() not in by_status:
+            self._speaker.said.says_not_found = True
+        self._speaker.say(by_status.get(self._status(), phrases.not_found))
+
+    def _status(self) -> Status:
+        state = self._state
+        if state.stop_reason in ("refusal", "model_failed", "error"):
+            return "failed"
+        if state.phase == "waiting" and state.stop_reason != "cancelled":
+            return "needs_approval"
+        if state.stop_reason:
+            return "stopped"
+        found_nothing = state.evidence.searches and not state.evidence.hits and not self._speaker.said.passages
+        return "not_found" if self._speaker.said.says_not_found or found_nothing else "answered"
+
+    def _answer(self) -> Answer:
+        state, said, status = self._state, self._speaker.said, self._status()
+        citations = said.citations(state.question, lambda: self._services.encoders.reranker)
+        is_uncited = status == "answered" and state.evidence.searches and not citations
+        return Answer(
+            **dict(self._started),
+            status=status,
+            stop_reason=None if status == "needs_approval" else state.stop_reason,
+            answer=said.text,
+            model=self._speaker.choice.name,
+            usage=state.usage,
+            citations=citations,
+            steps=state.steps,
+            warnings=[*state.warnings, *([_UNCITED] if is_uncited else [])],
+            pending_approvals=self._loop.pending if status == "needs_approval" else [],
+        )
+
+    def _store(self, answer: Answer) -> None:
+        state, reply = self._state, answer.model_dump(mode="json")
+        self._observation.close(answer)
+        columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage")}
+        columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(state.seconds * 1000)}
+        checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None
+        documents = {passage.document_id for passage in state.evidence.passages}
+        with self._services.database.writing() as connection:
+            if runs.update(connection, answer.run_id, **columns):
+                runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)

@@ -1,0 +1,57 @@
+"""All that a run needs to carry on, in a form that can be stored while it waits for an approval."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolCallPart
+
+from sopdesk.agent.answers import Step, StopReason, Turn, Usage
+from sopdesk.agent.context import Evidence
+from sopdesk.agent.fitting import tokens_in
+from sopdesk.retrieval.results import Notice
+
+Phase = Literal["ask_model", "run_tools", "waiting", "done"]
+
+
+class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
+    question: str
+    today: date
+    knowledge_bases: list[str] | None = None
+    as_of: date | None = None
+    earlier_questions: list[str] = []
+    earlier_answers: list[str] = []  # only those that passed their checks
+
+    phase: Phase = "ask_model"
+    history: list[ModelMessage] = []  # only appended to, because providers sign their reasoning over it
+    history_tokens: int = 0
+    evidence: Evidence
+    steps: list[Step] = []
+    turns: list[Turn] = []
+    warnings: list[Notice] = []
+    rounds: int = 0  # model turns whose tool calls were dealt with
+    tokens: int = 0  # estimated where the provider reports none
+    seconds: float = 0
+    model_index: int = 0
+    has_mended: bool = False
+    stop_reason: StopReason | None = None
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(
+            requests=len(self.turns),
+            input_tokens=sum(turn.input_tokens for turn in self.turns),
+            output_tokens=sum(turn.output_tokens for turn in self.turns),
+            cached_tokens=sum(turn.cached_tokens for turn in self.turns),
+        )
+
+    def append(self, message: ModelRequest | ModelResponse) -> None:
+        self.history.append(message)
+        added = sum(
+            tokens_in(part.args if isinstance(part, ToolCallPart) else getattr(part, "content", ""))
+            for part in message.parts
+        )
+        self.history_tokens += added
+        if isinstance(message, ModelResponse):
+            self.history_tokens = max(self.history_tokens, message.usage.total_tokens)
+            self.tokens += message.usage.total_tokens or self.history_tokens

@@ -1,0 +1,80 @@
+"""Runs one turn's calls, each inside its guards."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sopdesk.agent.answers import PendingApproval, Step, ToolResult
+from sopdesk.agent.context import RunContext
+from sopdesk.agent.fitting import fitted
+from sopdesk.agent.tools.base import Tool
+from sopdesk.agent.tools.calls import Call
+from sopdesk.agent.tools.guards import contained, once, structured, timed
+from sopdesk.agent.tools.ledger import Ledger
+
+_DENIED = "The user denied this call, so it was not made. Do not try it again."
+_OUT_OF_TIME = "The run's time was up, so this call was not made."
+
+
+class Toolbox:
+    def __init__(self, tools: Sequence[Tool], context: RunContext, ledger: Ledger, timeout: float) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+        self._context, self._ledger, self._timeout = context, ledger, timeout
+
+    async def undecided(self, calls: Sequence[Call]) -> list[PendingApproval]:
+        gated = {self._key(call): call for call in calls if self._needs_approval(call)}
+        decisions = await asyncio.to_thread(self._ledger.decisions) if gated else {}
+        return [
+            PendingApproval(id=key, tool=call.name, arguments=call.arguments)
+            for key, call in gated.items()
+            if key not in decisions
+        ]
+
+    async def run(self, calls: Sequence[Call], deadline: float, tokens_each: int) -> list[Step]:
+        """Read-only calls run together. One with side effects runs alone, in its place in the order."""
+        steps: list[Step] = []
+        together: list[Call] = []
+        for call in calls:
+            if self._has_side_effects(call):
+                steps += await self._together(together, deadline)
+                steps.append(await self._step(await self._as_decided(call), deadline))
+                together = []
+            else:
+                together.append(call)
+        steps += await self._together(together, deadline)
+        return [step.model_copy(update={"result": fitted(step.result, tokens_each)}) for step in steps]
+
+    async def _together(self, calls: Sequence[Call], deadline: float) -> list[Step]:
+        tasks = [asyncio.create_task(self._step(call, deadline)) for call in calls]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _step(self, call: Call, deadline: float) -> Step:
+        started = time.monotonic()
+        if call.fault or started >= deadline:
+            result = ToolResult(success=False, error=call.fault or _OUT_OF_TIME)
+        else:
+            tool = self.tools[call.name]
+            runner = timed(structured(tool), min(self._timeout, deadline - started))
+            runner = contained(once(runner, tool, self._ledger) if tool.has_side_effects else runner, tool)
+            result = await runner(call.arguments, self._context)
+        milliseconds = round((time.monotonic() - started) * 1000)
+        return Step(tool=call.name, arguments=call.arguments, result=result, duration_ms=milliseconds)
+
+    async def _as_decided(self, call: Call) -> Call:
+        if self._needs_approval(call) and not (await asyncio.to_thread(self._ledger.decisions)).get(self._key(call)):
+            return replace(call, fault=_DENIED)
+        return call
+
+    def _has_side_effects(self, call: Call) -> bool:
+        return not call.fault and self.tools[call.name].has_side_effects
+
+    def _needs_approval(self, call: Call) -> bool:
+        return self._has_side_effects(call) and self.tools[call.name].needs_approval
+
+    def _key(self, call: Call) -> str:
+        return self._ledger.key(call.name, call.arguments)

@@ -1,0 +1,72 @@
+"""Sends a run's events, whole or as server-sent events. A client that disconnects cancels its run."""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from fastapi import Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from sopdesk.agent.answers import EVENT_NAMES, Event, final_answer
+from sopdesk.api.problems import problem_of
+from sopdesk.errors import SopdeskError
+
+log = logging.getLogger(__name__)
+
+_CLIENT_LEFT = 499
+
+
+class RunReply(Response):
+    def __init__(self, events: AsyncGenerator[Event, None], stream: bool) -> None:
+        super().__init__()
+        self._events, self._stream, self._has_started = events, stream, False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        sending, leaving = asyncio.create_task(self._send(scope, receive, send)), asyncio.create_task(_left(receive))
+        try:
+            await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            sending.cancel()
+            leaving.cancel()
+            await asyncio.wait([sending])
+        if not sending.cancelled():
+            sending.result()
+        elif not self._has_started:
+            await Response(status_code=_CLIENT_LEFT)(scope, receive, send)
+
+    async def _send(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._events):
+            if not self._stream:
+                answer = await final_answer(self._events)
+                self._has_started = True
+                return await JSONResponse(answer.model_dump(mode="json"))(scope, receive, send)
+            first = await anext(self._events)  # so that a bad request still gets its own status code
+            self._has_started = True
+            headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+            frames = _frames(first, self._events)
+            return await StreamingResponse(frames, headers=headers, media_type="text/event-stream").stream_response(
+                send
+            )
+
+
+async def _left(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _frames(first: Event, rest: AsyncGenerator[Event, None]) -> AsyncGenerator[str, None]:
+    yield _frame(EVENT_NAMES[type(first)], first.model_dump(mode="json"))
+    try:
+        async for event in rest:
+            yield _frame(EVENT_NAMES[type(event)], event.model_dump(mode="json"))
+    except Exception as error:
+        if not isinstance(error, SopdeskError):
+            log.exception("A streamed run failed")
+        yield _frame("error", problem_of(error).body())
+
+
+def _frame(name: str, data: object) -> str:
+    return f"event: {name}\ndata: {json.dumps(data, ensure_ascii=False)}\n\n"

@@ -1,0 +1,109 @@
+import asyncio
+import json
+
+import pytest
+
+from sopdesk import Answer, Delta, Reset, Started, Step
+from sopdesk.agent.prompt import DATA_NOTICE
+from sopdesk.errors import NotFoundError
+from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, events_of, every_provider, shown_text
+from tests.support.fake_models import Reply, call, say
+
+
+@every_provider
+def test_search_then_calculate(model_desk, fake, provider):
+    fake.play(
+        call("search_docs", query="hotel"),
+        call("calculator", expression="3500 * 3"),
+        cite("Up to NT$3500 a night [{n}], so NT$10,500 for 3 nights.", "3,500"),
+    )
+    answer = model_desk(provider).ask("What may 3 nights in a hotel cost?")
+
+    assert (answer.status, answer.stop_reason, answer.warnings) == ("answered", None, [])
+    assert answer.answer == "Up to NT$3500 a night [1], so NT$10,500 for 3 nights."
+    assert [step.tool for step in answer.steps] == ["search_docs", "calculator"]
+    assert fake.requests[-1].results[-1]["data"]["result"] == "10500"
+    assert [(c.document, c.quote) for c in answer.citations] == [
+        ("travel.md", "A hotel costs at most NT$3,500 a night.")
+    ]
+    assert answer.usage.model_dump() == {"requests": 3, "input_tokens": 300, "output_tokens": 30, "cached_tokens": 120}
+
+
+@every_provider
+def test_two_searches_in_one_turn(model_desk, fake, provider):
+    both = Reply(calls=(("search_docs", {"query": "特別休假"}), ("search_docs", {"query": "hotel"})))
+    fake.play(both, lambda a: say(f"住宿 3,500 元[{a.number_of('3,500')}]，特休十日[{a.number_of('十日')}]。"))
+    answer = model_desk(provider).ask(QUESTION)
+
+    assert [step.arguments["query"] for step in answer.steps] == ["特別休假", "hotel"]
+    assert answer.answer == "住宿 3,500 元[1]，特休十日[2]。"
+    assert [citation.document for citation in answer.citations] == ["travel.md", "leave.md"]
+    assert [result["notice"] for result in fake.requests[-1].results] == [DATA_NOTICE] * 2
+
+
+@every_provider
+def test_no_tool_at_all(model_desk, fake, provider):
+    desk = model_desk(provider)
+    answer = desk.ask("Hi")
+
+    assert (answer.status, answer.answer, answer.steps, answer.warnings) == ("answered", "Hello.", [], [])
+    [asked] = fake.requests
+    assert asked.tools == ["search_docs", "calculator"]
+    assert f"{desk.settings.today()}" in asked.system
+
+
+@every_provider
+def test_the_stream_adds_up_to_the_answer(model_desk, fake, provider):
+    fake.play(Reply("我查一下。", SEARCH.calls), ANSWER)
+    events = events_of(model_desk(provider).ask_stream(QUESTION))
+
+    assert list(dict.fromkeys(map(type, events))) == [Started, Delta, Reset, Step, Answer]
+    assert shown_text(events) == events[-1].answer == "您有 10 天特休。[1]"
+
+
+@every_provider
+def test_a_follow_up_sees_the_earlier_exchange_and_may_cite_it(model_desk, fake, provider):
+    desk = model_desk(provider)
+    fake.play(SEARCH, ANSWER, say("是的，年資 2 年 10 個月是十日。[1]"))
+    first = desk.ask(QUESTION)
+    second = desk.ask("確定嗎？", conversation_id=first.conversation_id)
+
+    asked = fake.requests[-1]
+    assert (asked.prompts, asked.answers, asked.results) == ([QUESTION, "確定嗎？"], [first.answer], [])
+    assert (second.warnings, second.citations) == ([], first.citations)
+
+
+def test_a_conversation_belongs_to_its_user(model_desk):
+    desk = model_desk()
+    amy, bob = (desk.with_key(desk.keys.create(name).key) for name in ("amy", "bob"))
+    conversation = amy.ask("Hi").conversation_id
+    for other in (bob, desk):
+        with pytest.raises(NotFoundError):
+            other.ask("Hi", conversation_id=conversation)
+
+
+def test_not_found_and_uncited_answers_are_marked(model_desk, fake):
+    desk = model_desk()
+    fake.play(SEARCH, say("[not_found] 文件沒有提到。"), SEARCH, say("可以休假。"))
+    missing, uncited = desk.ask("可以帶狗上班嗎？"), desk.ask(QUESTION)
+    assert (missing.status, missing.answer) == ("not_found", "文件沒有提到。")
+    assert codes(uncited) == ["uncited"]
+
+
+@every_provider
+def test_retrieve_first_offers_no_tools(model_desk, fake, provider):
+    fake.play(ANSWER)
+    answer = model_desk(provider, retrieve_first=True).ask(QUESTION)
+
+    [asked] = fake.requests
+    assert asked.tools == [] and asked.prompts[0].endswith(QUESTION)
+    assert json.loads(asked.prompts[0].partition("\n")[0])["notice"] == DATA_NOTICE
+    assert [step.tool for step in answer.steps] == ["search_docs"]
+    assert (answer.citations[0].quote, answer.warnings) == ("三、二年以上三年未滿者，十日。", [])
+
+
+def test_ask_works_inside_a_running_event_loop(model_desk):
+    async def as_in_a_notebook():
+        return model_desk().ask("Hi")
+
+    assert asyncio.run(as_in_a_notebook()).answer == "Hello."
