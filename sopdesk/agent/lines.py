@@ -7,15 +7,16 @@ import numpy as np
 
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.text.brackets import select_brackets
-from sopdesk.text.markers import is_list_item
+from sopdesk.text.markers import cited_clauses, is_list_item
 from sopdesk.text.sections import TABLE_RULE, Section, line_spans
 from sopdesk.text.sentences import sentence_spans
 from sopdesk.text.terms import terms
+from sopdesk.text.wording import in_words_of
 
 _LONGEST_WHOLE_LINE = 450  # in bytes; a longer one is quoted by the sentence
 _MOST_RERANKED = 24
 # All on the reranker's scale of logits.
-_KEYWORD_WEIGHT, _RANK_PENALTY, _BRACKET_BONUS = 2.0, 1.5, 3.0
+_KEYWORD_WEIGHT, _RANK_PENALTY, _BRACKET_BONUS = 2.0, 1.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,11 @@ def ranked_lines(
     )
     prior = _KEYWORD_WEIGHT * keyword / (keyword.max() or 1)
     prior += [_BRACKET_BONUS * line.is_bracket - _RANK_PENALTY * line.passage for line in lines]
+    if cited_clauses(question) and not claim:  # asked for a clause by number, start with how it starts
+        prior -= np.arange(len(lines))
     best = np.argsort(-prior, kind="stable")[:_MOST_RERANKED].tolist()
     texts = [f"{passages[lines[i].passage].path}\n{lines[i].lead_in or ''} {lines[i].text}" for i in best]
-    logits = reranker.score(claim or question, texts)
+    logits = reranker.score([(in_words_of(text, claim or question, also), text) for text in texts])
     scored = [replace(lines[i], score=float(prior[i] + logit)) for i, logit in zip(best, logits, strict=True)]
     return sorted(scored, key=lambda line: -line.score)
 

@@ -78,8 +78,9 @@ class OnnxReranker(_Graph):
     def __init__(self, folder: Path, manifest: Manifest, threads: int) -> None:
         super().__init__(folder, manifest, threads, paired=True)
 
-    def score(self, query: str, texts: Sequence[str]) -> Floats:
-        asked = self._encode(query, min(_MAX_QUERY_TOKENS, self.max_tokens // 2))
-        room = self.max_tokens - len(asked)
-        logits = self._pool.map(lambda text: self._run(asked, self._encode(text, room))[-1], texts)
-        return np.array(list(logits), np.float32)
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        return np.array(list(self._pool.map(self._score_one, pairs)), np.float32)
+
+    def _score_one(self, pair: tuple[str, str]) -> float:
+        query = self._encode(pair[0], min(_MAX_QUERY_TOKENS, self.max_tokens // 2))
+        return float(self._run(query, self._encode(pair[1], self.max_tokens - len(query)))[-1])

@@ -23,8 +23,8 @@ class Embedder(Protocol):
 
 
 class Reranker(Protocol):
-    def score(self, query: str, texts: Sequence[str]) -> Floats:
-        """One logit a text; higher answers the query better."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """One logit for each query and text; higher answers the query better."""
 
 
 def unit_length(vectors: Floats) -> Floats:

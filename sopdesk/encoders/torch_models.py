@@ -58,7 +58,7 @@ class TorchReranker:
         self._model = load_model("reranker", name, activation_fn=torch.nn.Identity())
         self._lock = threading.Lock()
 
-    def score(self, query: str, texts: Sequence[str]) -> Floats:
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         with self._lock:
-            logits = self._model.predict([(query, text) for text in texts], show_progress_bar=False)
+            logits = self._model.predict(list(pairs), show_progress_bar=False)
         return np.asarray(logits, np.float32)

@@ -8,6 +8,8 @@ from sopdesk.text.bm25 import clause_term
 from sopdesk.text.markers import cited_clauses
 from sopdesk.text.terms import terms
 
+_CLAUSE_WEIGHT = 5.0
+
 
 @dataclass(frozen=True)
 class Query:
@@ -20,9 +22,15 @@ class Query:
         return list(dict.fromkeys(meaning for expansion in self.expansions for meaning in expansion.means))
 
     def term_weights(self) -> dict[str, float]:
-        weights = {term: 0.5 for meaning in self.added_words for term in terms(meaning)}
-        return weights | dict.fromkeys(terms(self.text), 1.0) | dict.fromkeys(map(clause_term, self.clauses), 3.0)
+        weights: dict[str, float] = {}
+        for meaning in self.added_words:
+            its_terms = terms(meaning)
+            # A long phrase has many terms, and must not outweigh the question's own words.
+            weight = max(sum(len(term) > 1 for term in its_terms), 1) ** -0.5
+            weights |= {term: max(weight, weights.get(term, 0)) for term in its_terms}
+        clauses = dict.fromkeys(map(clause_term, self.clauses), _CLAUSE_WEIGHT)
+        return weights | dict.fromkeys(terms(self.text), 1.0) | clauses
 
 
-def prepare(text: str, glossaries: Sequence[Glossary]) -> Query:
-    return Query(text, tuple(expansions(text, glossaries)), tuple(cited_clauses(text)))
+def prepare(text: str, own: Glossary, general: Sequence[Glossary]) -> Query:
+    return Query(text, tuple(expansions(text, own, general)), tuple(cited_clauses(text)))

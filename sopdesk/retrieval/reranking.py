@@ -1,20 +1,48 @@
-"""Orders the best candidates by the cross-encoder."""
+"""Orders the best candidates by the cross-encoder, and by whether they list the question's own bracket."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sopdesk.encoders.protocols import Reranker
-from sopdesk.retrieval.candidates import Candidate
+from sopdesk.retrieval.candidates import Candidate, best_first
+from sopdesk.retrieval.passages import widen
 from sopdesk.retrieval.query import Query
-from sopdesk.text.sections import HEADING_SEPARATOR
+from sopdesk.text.brackets import select_brackets
+from sopdesk.text.wording import in_words_of
+
+# Reranking is nearly all of a search's time, and more candidates than this found nothing more.
+_FIRST_ROUND, _MOST, _ROUND = 8, 20, 4
+_HOPEFUL_LOGIT = 0.0  # what a candidate that is not yet read is assumed to reach
+_BRACKET_BONUS, _CHECKED_FOR_BRACKETS = 1.2, 6
 
 
-def reranked(query: Query, candidates: Sequence[Candidate], reranker: Reranker) -> list[Candidate]:
-    head = candidates[:30]
-    texts = [
-        f"{HEADING_SEPARATOR.join(c.chunk.section.context(c.chunk.title))}\n{c.chunk.section.excerpt(c.chunk.span)}"
-        for c in head
+def reranked(query: Query, candidates: Sequence[Candidate], reranker: Reranker, top_k: int) -> list[Candidate]:
+    """Reads in rounds, and stops once no unread candidate is likely to overtake the best."""
+    read = _read(query, candidates[: max(_FIRST_ROUND, top_k)], reranker)
+    while len(read) < min(max(_MOST, 2 * top_k), len(candidates)):
+        if max(candidate.score for candidate in read) >= candidates[len(read)].fused + _HOPEFUL_LOGIT:
+            break
+        read += _read(query, candidates[len(read) : len(read) + _ROUND], reranker)
+    lowest = min(candidate.rerank or 0 for candidate in read)
+    unread = [replace(candidate, score=candidate.fused + lowest) for candidate in candidates[len(read) :]]
+    return best_first(read + unread)
+
+
+def with_brackets_first(query: Query, ranked: Sequence[Candidate]) -> list[Candidate]:
+    head = [
+        replace(candidate, score=candidate.score + _BRACKET_BONUS) if _holds_bracket(query, candidate) else candidate
+        for candidate in ranked[:_CHECKED_FOR_BRACKETS]
     ]
-    logits = reranker.score(query.text, texts).tolist()
-    scored = [replace(c, rerank=logit, score=logit + c.fused) for c, logit in zip(head, logits, strict=True)]
-    return sorted(scored, key=lambda c: -c.score)
+    return [*best_first(head), *ranked[_CHECKED_FOR_BRACKETS:]]
+
+
+def _read(query: Query, candidates: Sequence[Candidate], reranker: Reranker) -> list[Candidate]:
+    texts, synonyms = [candidate.text for candidate in candidates], query.added_words
+    logits = reranker.score([(in_words_of(text, query.text, synonyms), text) for text in texts]).tolist()
+    return [replace(c, rerank=logit, score=c.fused + logit) for c, logit in zip(candidates, logits, strict=True)]
+
+
+def _holds_bracket(query: Query, candidate: Candidate) -> bool:
+    section = candidate.chunk.section
+    choice = select_brackets(query.text, section.excerpt(widen(section, candidate.chunk.span)))
+    return bool(choice and choice.held)

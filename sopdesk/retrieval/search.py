@@ -13,9 +13,10 @@ from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import InvalidInputError
 from sopdesk.retrieval.candidates import find_candidates
-from sopdesk.retrieval.glossary import Glossary, starter_glossary
+from sopdesk.retrieval.confidence import is_weak
+from sopdesk.retrieval.glossary import Expansion, Glossary, starter_glossary
 from sopdesk.retrieval.query import Query, prepare
-from sopdesk.retrieval.reranking import reranked
+from sopdesk.retrieval.reranking import reranked, with_brackets_first
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult, checked_question
 from sopdesk.retrieval.selection import distinct_passages
 from sopdesk.settings import Settings
@@ -64,12 +65,14 @@ class Searcher:
             limit = max(top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
             candidates = find_candidates(index, connection, scope, by_keyword, vector, limit)
         if rerank and candidates:
-            candidates = reranked(query, candidates, self._encoders.reranker)
-        passages = distinct_passages(text, candidates, {base.id: base.name for base in bases}, explain)
+            candidates = reranked(query, candidates, self._encoders.reranker, top_k)
+        candidates = with_brackets_first(query, candidates)
+        names = {base.id: base.name for base in bases}
+        passages = list(islice(distinct_passages(text, candidates, names, explain), max(top_k, DEFAULT_TOP_K)))
         return SearchResult(
-            passages=list(islice(passages, top_k)),
+            passages=passages[:top_k],
             also_searched=query.added_words,
-            weak=not candidates,
+            weak=is_weak(query, candidates, passages),
             warnings=notices,
         )
 
@@ -104,10 +107,10 @@ class Searcher:
 
 
 def _prepared(connection: sa.Connection, text: str, scope: Scope) -> Query:
-    own = Glossary((entry.term, entry.means) for entry in glossary.load(connection, scope.knowledge_base_ids))
-    defined = glossary.defined_in_documents(connection, scope)
-    both_ways = Glossary([*((short, [long]) for short, long in defined), *((long, [short]) for short, long in defined)])
-    return prepare(text, [own, both_ways, starter_glossary()])
+    own = [Expansion(entry.term, tuple(entry.means)) for entry in glossary.load(connection, scope.knowledge_base_ids)]
+    pairs = glossary.defined_in_documents(connection, scope)
+    defined = [Expansion(one, (other,)) for pair in pairs for one, other in (pair, pair[::-1])]
+    return prepare(text, Glossary(own), [Glossary(defined), starter_glossary()])
 
 
 def _empty_notice(base: KnowledgeBase) -> Notice:

@@ -33,7 +33,8 @@ def _contracted_from(short: str, before: str) -> str | None:
         if start < 0:
             return None
     long = before[start:]
-    return long if long != short else None
+    is_a_name = len(short) < len(long) <= 4 * len(short) and not re.search("[的或]", long)
+    return long if is_a_name and not short.startswith(("本", "该")) else None
 
 
 def _spelled_by(acronym: str, words: list[str]) -> str | None:

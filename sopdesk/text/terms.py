@@ -26,7 +26,8 @@ _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     with _stemming:
-        return str(_stemmer.stemWord(word))
+        stem = str(_stemmer.stemWord(word))
+    return stem if len(stem) > 1 else word  # or AED would be "a"
 
 
 def terms(text: str) -> list[str]:

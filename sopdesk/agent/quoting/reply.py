@@ -37,10 +37,11 @@ def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> 
 
 
 def _best(ranked: Sequence[Line]) -> list[Line]:
+    """A bracket that holds the question's quantity is the answer, and only a better line is shown after it."""
     top = ranked[0]
     close = [line for line in ranked if line.score >= top.score - _MARGIN]
     brackets = [line for line in close if line.is_bracket and line.passage == top.passage]
-    return (brackets or close)[:_MOST_LINES]
+    return ([*brackets, *close[: close.index(brackets[0])]] if brackets else close)[:_MOST_LINES]
 
 
 def _laid_out(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> str:
