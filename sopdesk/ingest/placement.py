@@ -32,7 +32,7 @@ class Place:
 
 def place(connection: sa.Connection, knowledge_base_id: str, path: Path, name: str | None) -> Place:
     """`path` is absolute and exists. `name` is the source's name, if the admin gave one."""
-    location, known = _location(path), sources.load_all(connection, knowledge_base_id)
+    location, known = _location(path), sources.load_near(connection, knowledge_base_id, as_text(path))
     around = [source for source in known if source.location and location.is_relative_to(source.location)]
     around = [source for source in around if name in (None, source.name)]
     if around:
@@ -58,7 +58,8 @@ def place(connection: sa.Connection, knowledge_base_id: str, path: Path, name: s
 
 def named_folders_within(connection: sa.Connection, knowledge_base_id: str, folder: Path) -> list[Path]:
     """Subfolders that are sources in their own right. Only the outermost, as each finds those within it."""
-    named = [Path(s.location) for s in sources.load_all(connection, knowledge_base_id) if s.location and s.is_named]
+    near = sources.load_near(connection, knowledge_base_id, as_text(folder))
+    named = [Path(source.location) for source in near if source.location and source.is_named]
     inside = [path for path in named if folder in path.parents and path.is_dir()]
     return [path for path in inside if not any(other in path.parents for other in inside)]
 

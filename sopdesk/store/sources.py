@@ -22,8 +22,11 @@ class Source:
         return self.name != self.location
 
 
-def load_all(connection: sa.Connection, knowledge_base_id: str) -> list[Source]:
-    rows = connection.execute(sources.select().where(sources.c.knowledge_base_id == knowledge_base_id))
+def load_near(connection: sa.Connection, knowledge_base_id: str, location: str) -> list[Source]:
+    """Those that may lie around or inside a location: one of the two paths starts with the other."""
+    theirs = sources.c.location
+    near = sa.func.substr(location, 1, sa.func.length(theirs)) == sa.func.substr(theirs, 1, len(location))
+    rows = connection.execute(sources.select().where(sources.c.knowledge_base_id == knowledge_base_id, near))
     return [Source(*row) for row in rows]
 
 

@@ -103,6 +103,12 @@ def test_the_parent_of_a_known_source_takes_its_documents_and_their_groups(desk,
     assert groups(desk) == {"hr/leave.txt": [], "hr/pay/bonus.txt": ["payroll"], "hr/pay/new.txt": ["payroll"]}
 
 
+def test_a_folder_whose_name_starts_like_anothers_is_its_own_source(desk, hr):
+    desk.ingest(hr)
+    desk.ingest(write(hr.with_name("hr2"), {"leave.txt": "Leave is five days."}), prune=True)
+    assert stored(desk) == ["leave.txt", *FILES]
+
+
 def test_a_named_source_inside_another_stays_its_own(desk, hr):
     desk.ingest(hr / "pay", source="pay")
     assert statuses(desk.ingest(hr, prune=True)) == {"leave.txt": "added", "bonus.txt": "unchanged"}
