@@ -26,6 +26,7 @@ WITHOUT: dict[str, dict[str, Any]] = {
         "candidates._fused": lambda *lists: {id_: score / 1e4 for id_, score in _fused(*lists).items()},
         "reranking._HOPEFUL_LOGIT": 99,
     },
+    "reading whole passages in close calls": {"reranking._MOST_RIVALS": 1},
     "widening chunks to the clause": {"selection.widen": lambda section, match, taken=(): match},
     "stopping the reranker early": {"reranking._HOPEFUL_LOGIT": 99},
 }
@@ -65,9 +66,8 @@ def main(sets: list[QuestionSet], scratch: Path, stack: ExitStack) -> None:
             show(f"without {mechanism}", scored(desks, sets))
     show("the quoting model's citations", scored(desks, sets, "answers"))
     for chosen, scores in zip(sets, default, strict=True):
-        print(
-            f"{chosen.name} declined: answerable {scores.declined_answerable}, unanswerable {scores.declined_unanswerable}"
-        )
+        wrongly, rightly = scores.declined_answerable, scores.declined_unanswerable
+        print(f"{chosen.name}: declined {wrongly} of the answerable questions, and {rightly} of the unanswerable")
 
 
 if __name__ == "__main__":

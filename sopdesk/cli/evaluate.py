@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -39,7 +39,7 @@ def evaluate(
     from sopdesk.ingest.report import Progress
 
     questions = read_questions(file)
-    searches = [cast("EvalMode", mode.value) for mode in SearchMode if not modes or mode in modes]
+    searches: list[EvalMode] = [mode.value for mode in SearchMode if not modes or mode in modes]
     chosen: list[EvalMode] = [*searches, "answers"] if answers else searches
     with open_desk() as desk, showing_progress() as on_progress:
         for warning in desk.search(questions[0].question, knowledge_bases=kbs, mode="keyword", rerank=False).warnings:

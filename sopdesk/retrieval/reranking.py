@@ -14,6 +14,7 @@ from sopdesk.text.wording import in_words_of
 _FIRST_ROUND, _MOST, _ROUND = 8, 20, 4
 _HOPEFUL_LOGIT = 0.0  # what a candidate that is not yet read is assumed to reach
 _BRACKET_BONUS, _CHECKED_FOR_BRACKETS = 1.2, 6
+_CLOSE_CALL, _MOST_RIVALS, _PASSAGE_WEIGHT = 1.5, 3, 0.4
 
 
 def reranked(query: Query, candidates: Sequence[Candidate], reranker: Reranker, top_k: int) -> list[Candidate]:
@@ -36,13 +37,33 @@ def with_brackets_first(query: Query, ranked: Sequence[Candidate]) -> list[Candi
     return [*best_first(head), *ranked[_CHECKED_FOR_BRACKETS:]]
 
 
+def with_close_calls_settled(query: Query, ranked: Sequence[Candidate], reranker: Reranker) -> list[Candidate]:
+    """Where a few sections are almost level, the reranker also reads the passage around each one's best chunk."""
+    close = [candidate for candidate in ranked if candidate.score >= ranked[0].score - _CLOSE_CALL]
+    best_of_section = {candidate.chunk.section_id: candidate for candidate in reversed(close)}
+    rivals = best_first(list(best_of_section.values()))[:_MOST_RIVALS]
+    if len(rivals) < 2:
+        return list(ranked)
+    logits = _logits(query, [f"{rival.chunk.section.path}\n{_passage(rival)}" for rival in rivals], reranker)
+    gains = {r.chunk.id: _PASSAGE_WEIGHT * (logit - min(logits)) for r, logit in zip(rivals, logits, strict=True)}
+    return best_first([replace(c, score=c.score + gains.get(c.chunk.id, 0)) for c in ranked])
+
+
 def _read(query: Query, candidates: Sequence[Candidate], reranker: Reranker) -> list[Candidate]:
-    texts, synonyms = [candidate.text for candidate in candidates], query.added_words
-    logits = reranker.score([(in_words_of(text, query.text, synonyms), text) for text in texts]).tolist()
+    logits = _logits(query, [candidate.text for candidate in candidates], reranker)
     return [replace(c, rerank=logit, score=c.fused + logit) for c, logit in zip(candidates, logits, strict=True)]
 
 
+def _logits(query: Query, texts: Sequence[str], reranker: Reranker) -> list[float]:
+    synonyms = query.added_words
+    return list(map(float, reranker.score([(in_words_of(text, query.text, synonyms), text) for text in texts])))
+
+
 def _holds_bracket(query: Query, candidate: Candidate) -> bool:
-    section = candidate.chunk.section
-    choice = select_brackets(query.text, section.excerpt(widen(section, candidate.chunk.span)))
+    choice = select_brackets(query.text, _passage(candidate))
     return bool(choice and choice.held)
+
+
+def _passage(candidate: Candidate) -> str:
+    section = candidate.chunk.section
+    return section.excerpt(widen(section, candidate.chunk.span))

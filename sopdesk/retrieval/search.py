@@ -16,7 +16,7 @@ from sopdesk.retrieval.candidates import find_candidates
 from sopdesk.retrieval.confidence import is_weak
 from sopdesk.retrieval.glossary import Expansion, Glossary, starter_glossary
 from sopdesk.retrieval.query import Query, prepare
-from sopdesk.retrieval.reranking import reranked, with_brackets_first
+from sopdesk.retrieval.reranking import reranked, with_brackets_first, with_close_calls_settled
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult, checked_question
 from sopdesk.retrieval.selection import distinct_passages
 from sopdesk.settings import Settings
@@ -65,8 +65,11 @@ class Searcher:
             limit = max(top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
             candidates = find_candidates(index, connection, scope, by_keyword, vector, limit)
         if rerank and candidates:
-            candidates = reranked(query, candidates, self._encoders.reranker, top_k)
-        candidates = with_brackets_first(query, candidates)
+            reranker = self._encoders.reranker
+            candidates = with_brackets_first(query, reranked(query, candidates, reranker, top_k))
+            candidates = with_close_calls_settled(query, candidates, reranker)
+        else:
+            candidates = with_brackets_first(query, candidates)
         names = {base.id: base.name for base in bases}
         passages = list(islice(distinct_passages(text, candidates, names, explain), max(top_k, DEFAULT_TOP_K)))
         return SearchResult(

@@ -87,12 +87,13 @@ def cited_clauses(question: str) -> list[str]:
     """The numbers of the clauses that a question names."""
     folded = fold(question)
     chinese = [_chinese_number(match) for match in _CHINESE_MARKER.finditer(folded) if match[3] in "条点节"]
+    inserted = re.findall(r"(?<=[法例则]) ?(\d{1,3}-\d{1,2})(?![\d年个天日月小])", folded)  # 勞基法84-1
     bare = re.findall(r"(?<![第\d之-])(?<!第 )(\d{1,3}) ?条(?!件)", folded)
     english = [
         match[2] for match in re.finditer(rf"(?<![a-z]){_ENGLISH}", folded) if match[1] not in ("part", "chapter")
     ]
     dotted = [m[1] for m in re.finditer(rf"(?<![\d.$]){_DOTTED}", folded) if not _MEASURE.match(folded, m.start())]
-    return list(dict.fromkeys(chinese + bare + english + dotted))
+    return list(dict.fromkeys(chinese + inserted + bare + english + dotted))
 
 
 def _chinese_number(match: re.Match[str]) -> str:

@@ -1,0 +1,95 @@
+import pytest
+
+from sopdesk.agent.quoting.intent import is_small_talk, standalone
+from tests.support.documents import write
+
+RULES = {
+    "notice.md": "# Resigning\n\nThe notice you must give depends on your service:\n\n"
+    "- Less than 2 years: 2 weeks\n- At least 2 years but less than 5 years: 4 weeks\n- 5 years or more: 8 weeks\n",
+    "采购.txt": "采购办法\n\n第一条 采购金额不满5000元的，由组长审批；"
+    "5000元以上不满2万元的，由经理审批；2万元以上的，由总经理审批。",
+    "聚餐.md": "# 部門聚餐\n\n| 人數 | 補助 |\n|---|---|\n| 5 至 9 人 | 4,000 元 |\n| 10 至 19 人 | 9,000 元 |\n",
+    "parking.md": "# Parking\n\nVisitors park on level B2 [2] and register at the gate.",
+}
+
+
+@pytest.fixture(scope="module")
+def rules(open_desk, tmp_path_factory):
+    with open_desk(tmp_path_factory.mktemp("home")) as desk:
+        desk.ingest(write(tmp_path_factory.mktemp("docs"), RULES))
+        yield desk
+
+
+def quotes(answer):
+    return [citation.quote for citation in answer.citations]
+
+
+def test_only_the_bracket_is_quoted_with_its_lead_in(handbook):
+    answer = handbook.ask("我年資 2 年 10 個月，特休可以休幾天？")
+    assert (answer.status, answer.model, answer.warnings) == ("answered", "quoting", [])
+    assert quotes(answer) == ["三、滿二年、未滿三年：十日。"]
+    assert "按年資核給" in answer.answer and answer.answer.endswith("十日。 [1]") and "七日" not in answer.answer
+    assert [step.tool for step in answer.steps] == ["search_docs"]
+
+
+@pytest.mark.parametrize(
+    ("question", "quote"),
+    [
+        ("How much notice do I give after 23 months?", "- Less than 2 years: 2 weeks"),
+        ("How much notice do I give after 2 years?", "- At least 2 years but less than 5 years: 4 weeks"),
+        ("我做了五年，辭職要提早多久說？", "- 5 years or more: 8 weeks"),
+        ("采购五千元的东西由谁审批？", "5000元以上不满2万元的，由经理审批；"),
+        ("十個人聚餐補助多少？", "| 10 至 19 人 | 9,000 元 |"),
+    ],
+)
+def test_brackets_in_lists_sentences_and_tables(rules, question, quote):
+    assert quotes(rules.ask(question)) == [quote]
+
+
+def test_a_quantity_outside_every_bracket_gets_none_of_them(rules):
+    answer = rules.ask("三個人的部門聚餐補助多少？")
+    assert answer.status == "not_found" and "4,000" not in answer.answer
+
+
+def test_quotes_are_verbatim_and_know_their_page(handbook):
+    answer = handbook.ask("平日加班費怎麼算？")
+    assert 1 <= len(answer.citations) <= 3 and answer.citations[0].page
+    for citation in answer.citations:
+        assert citation.quote in handbook.documents.get(citation.document_id).text
+
+
+def test_a_documents_own_brackets_are_not_citations(rules):
+    assert quotes(rules.ask("Where do visitors park?")) == ["Visitors park on level B2 [2] and register at the gate."]
+
+
+def test_what_the_documents_do_not_say_is_not_found(rules):
+    assert rules.ask("Is there a bonus for referring a friend?").status == "not_found"
+
+
+def test_a_greeting_gets_no_search_and_arithmetic_the_calculator(desk):
+    greeting, arithmetic = desk.ask("你好！"), desk.ask("3,500 * 12 等於多少？")
+    assert (greeting.status, greeting.steps) == ("answered", [])
+    assert [step.tool for step in arithmetic.steps] == ["calculator"] and arithmetic.answer.endswith("= 42000")
+
+
+def test_a_follow_up_changes_the_quantity(handbook):
+    first = handbook.ask("我年資 2 年 10 個月，特休可以休幾天？")
+    assert quotes(handbook.ask("那 6 年呢？", conversation_id=first.conversation_id)) == [
+        "五、滿五年、未滿十年：每年十五日。"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("questions", "query"),
+    [
+        (["Leave after 2 years?", "thanks", "What about 7 years?"], "Leave after 7 years?"),
+        (["婚假幾天？", "那病假呢？"], "那病假呢？"),
+        (["How long is sick leave?", "Is it paid?"], "Is it paid? How long is sick leave?"),
+    ],
+)
+def test_follow_ups_are_completed(questions, query):
+    assert standalone(questions) == query
+
+
+def test_a_question_after_a_greeting_is_not_small_talk():
+    assert is_small_talk("Hi there, thanks!") and not is_small_talk("你好，婚假幾天？")
