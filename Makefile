@@ -6,13 +6,20 @@ TORCH_INDEX ?=
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint install
+.PHONY: run test test-llama lint install
 
 run: install
 	$(BIN)/sopdesk demo
 
 test: install
 	$(BIN)/python -m pytest
+
+# The loop against a real llama.cpp server. Needs `llama-server` on the PATH, or micromamba to install it (1 GB).
+test-llama: install
+	$(PIP) gguf
+	command -v llama-server || test -x .venv/llama/bin/llama-server || \
+		micromamba create -y -p $(CURDIR)/.venv/llama -c conda-forge "llama.cpp=*=cpu*"
+	PATH="$$PATH:$(CURDIR)/.venv/llama/bin" $(BIN)/python -m pytest tests/llama/against_llama.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Checks an answer against what its conversation retrieved."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -17,6 +18,9 @@ from sopdesk.text.sentences import SENTENCE_END
 
 FAULT_CODES = ("unknown_citation", "unsupported_figure", "wrong_bracket")
 _MOST_FAULTS = 10
+_ADDS_ON = re.compile(
+    r"加给|增加|加发|加至|\b(?:additional|extra|plus)\b"
+)  # such a bracket builds on the one before it
 
 
 def faults_in(said: CitedText, state: RunState) -> list[Notice]:
@@ -68,10 +72,12 @@ def _wrong_brackets(claims: str, said: CitedText, state: RunState, computed: Sou
 
 def _is_misapplied(figure: Figure, choice: BracketChoice, claims: str) -> bool:
     """Another bracket may be mentioned after the right one, or with its own condition beside it."""
-    origins = [bracket.text for bracket in choice.others if _among(figure.quantity, _outcomes(bracket.text))]
-    right = [outcome for bracket in choice.held for outcome in _outcomes(bracket.text)]
+    origins = [bracket.text for bracket in choice.others if _among(figure.quantity, _grants(bracket.text))]
+    right = [outcome for bracket in choice.held for outcome in _grants(bracket.text)]
     stated = [quantity for quantity in find_quantities(claims) if _among(quantity, right)]
     if not origins or any(quantity.start < figure.quantity.start for quantity in stated):
+        return False
+    if stated and any(_ADDS_ON.search(fold(bracket.text)) for bracket in choice.held):
         return False
     sentence = SENTENCE_END.split(claims[: figure.quantity.start].rpartition("\n")[2])[-1]
     conditions = [each for text in origins for each in find_quantities(text) if not same(each, figure.quantity)]
@@ -83,6 +89,13 @@ def _outcomes(text: str) -> list[Quantity]:
     """The quantities that are no condition. An upper bound alone may be a grant: "up to 14 days"."""
     conditions = find_conditions(fold(text), find_quantities(text))
     return [condition.quantities[0] for condition in conditions if condition.is_exact or not condition.low]
+
+
+def _grants(bracket: str) -> list[Quantity]:
+    """What a bracket gives. Its first range is its own condition, as in "less than 3 years"."""
+    conditions = find_conditions(fold(bracket), find_quantities(bracket))
+    own = next((condition.quantities for condition in conditions if not condition.is_exact), [])
+    return [quantity for quantity in _outcomes(bracket) if quantity not in own]
 
 
 def _among(quantity: Quantity, others: Sequence[Quantity]) -> bool:

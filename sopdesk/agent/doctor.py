@@ -10,7 +10,7 @@ from sopdesk.agent.definition import QUOTING, AgentDefinition, ModelChoice
 from sopdesk.agent.faults import TOOL_CALLING_ADVICE, ModelFaultError
 from sopdesk.agent.loop import Loop
 from sopdesk.agent.opening import open_history
-from sopdesk.agent.providers import open_model
+from sopdesk.agent.providers import in_use, open_model
 from sopdesk.agent.run import Services
 from sopdesk.agent.speaker import Speaker
 from sopdesk.agent.state import RunState
@@ -40,7 +40,7 @@ async def _try(services: Services, agent: AgentDefinition, choice: ModelChoice) 
     context = RunContext(services.caller, state.today)
     toolbox = Toolbox(agent.tools, context, Ledger(services.database, "doctor"), agent.limits.tool_timeout)
     try:
-        async with open_model(choice, services.encoders) as model:
+        async with in_use(open_model(choice, services.encoders)) as model:
             speaker = Speaker(agent, [model], services.settings, state, lambda event: None)
             await Loop(agent, state, speaker, toolbox, lambda event: None).run()
     except ModelFaultError as fault:

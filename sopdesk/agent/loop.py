@@ -80,7 +80,6 @@ class Loop:
         calls = [Call(step.tool, step.arguments) for step in state.steps]
         for part in parts:
             call = read_call(self._toolbox.tools, part.tool_name, part.args)
-            # Mistakes do not count as repeats, since the model is invited to try again.
             if not call.fault and (reason := limits.call_limit(self._limits, call, calls)):
                 state.stop_reason = state.stop_reason or reason
                 call = replace(call, fault=f"The limit {reason} was reached, so this call was not made.")

@@ -30,6 +30,7 @@ def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[tupl
         state.earlier_questions.append(question)
         if not any(warning.code in FAULT_CODES for warning in reply.warnings):
             state.earlier_answers.append(reply.answer)
+    state.question_at = len(state.history)
 
 
 def _renumbered(reply: Answer, evidence: Evidence) -> str:

@@ -3,8 +3,12 @@
 import inspect
 import os
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 
+import httpx2
 from dotenv import dotenv_values
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
@@ -17,6 +21,9 @@ from sopdesk.errors import ConfigurationError
 
 _COMPATIBLE = "openai-compatible"
 _OLLAMA_URL = "http://localhost:11434/v1"
+_WITH_OUR_CLIENT = ("anthropic", "openai", "ollama", _COMPATIBLE)
+
+_tls_context = cache(httpx2.create_ssl_context)  # loading the certificates costs more than the rest of a run
 
 
 def open_model(choice: ModelChoice, encoders: Encoders) -> Model:
@@ -35,6 +42,17 @@ def open_model(choice: ModelChoice, encoders: Encoders) -> Model:
     except (UserError, ValueError, ImportError) as error:
         cause = str(error).partition("\n")[0]
         raise ConfigurationError(f"Cannot use the model {choice.name}: {cause} {what_to_check(choice)}") from error
+
+
+@asynccontextmanager
+async def in_use(model: Model) -> AsyncIterator[Model]:
+    """Each run has connections of its own, since runs may be on different event loops. This closes them."""
+    async with model:
+        try:
+            yield model
+        finally:
+            if model.provider and model.system in _WITH_OUR_CLIENT:
+                await model.provider.client.close()
 
 
 def what_to_check(choice: ModelChoice) -> str:
@@ -56,7 +74,7 @@ def _chat_model(kind: str, name: str, choice: ModelChoice) -> Model:
         return MendedOllamaModel(name, provider=_provider(kind, choice))
     if not choice.url:
         raise ConfigurationError(f"The model {choice.name} needs {choice.setting}_URL, such as http://HOST:PORT/v1.")
-    provider = OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key)
+    provider = OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key, http_client=_client())
     return CompatibleModel(name, provider=provider)
 
 
@@ -67,8 +85,12 @@ def _provider(kind: str, choice: ModelChoice) -> Provider[Any]:
         raise ConfigurationError(f"The provider {kind} has a fixed address. For another, use {_COMPATIBLE}:NAME.")
     if url and kind == "anthropic":  # its client adds the /v1 itself
         url = url.rstrip("/").removesuffix("/v1")
-    options = {"base_url": url, "api_key": _key(choice)}
+    options = {"base_url": url, "api_key": _key(choice), "http_client": kind in _WITH_OUR_CLIENT and _client()}
     return provider(**{option: value for option, value in options.items() if value})
+
+
+def _client() -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(verify=_tls_context())
 
 
 def _key(choice: ModelChoice) -> str | None:

@@ -16,6 +16,7 @@ from sopdesk.agent.faults import ModelFaultError
 from sopdesk.agent.loop import Loop
 from sopdesk.agent.monitoring import Observation
 from sopdesk.agent.phrases import phrases_for
+from sopdesk.agent.providers import in_use
 from sopdesk.agent.speaker import Speaker
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import Ledger
@@ -84,7 +85,7 @@ class Run:
         try:
             async with AsyncExitStack() as opened:
                 for model in self._models:
-                    await opened.enter_async_context(model)
+                    await opened.enter_async_context(in_use(model))
                 await self._loop.run()
             self._never_silent()
             answer = await asyncio.to_thread(self._answer)

@@ -10,7 +10,15 @@ from dataclasses import replace
 from typing import Any, cast
 
 from pydantic_ai.direct import model_request_stream
-from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, TextPart, TextPartDelta, ToolCallPart
+from pydantic_ai.messages import (
+    ModelRequest,
+    ModelResponse,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+    ToolCallPart,
+)
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
@@ -64,6 +72,8 @@ class Speaker:
             self._state.model_index += 1
             message = f"The model {failed} failed, so {self.choice.name} took over."
             self._state.warnings.append(Notice(code="fallback_model", message=message))
+            if self.choice.name == QUOTING:  # it could not read another model's turns, so it starts from the question
+                self._state.history[self._state.question_at :] = [ModelRequest.user_text_prompt(self._state.question)]
 
     def say(self, text: str) -> None:
         if shown := self.said.add(text.encode(errors="replace").decode()):

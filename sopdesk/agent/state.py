@@ -25,6 +25,7 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     phase: Phase = "ask_model"
     history: list[ModelMessage] = []  # only appended to, because providers sign their reasoning over it
     history_tokens: int = 0
+    question_at: int = 0  # its place in the history
     evidence: Evidence
     steps: list[Step] = []
     turns: list[Turn] = []

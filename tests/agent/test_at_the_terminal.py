@@ -1,4 +1,5 @@
 import json
+import logging
 import subprocess
 import sys
 
@@ -25,6 +26,7 @@ def sopdesk(model_desk, paid, monkeypatch, capsys):
         add_tools(desk := model_desk(), tool("pay", pay, has_side_effects=True))
         return desk
 
+    monkeypatch.setattr(logging.getLogger("sopdesk"), "handlers", [])  # the command line adds its own
     for module in ("ask", "run", "doctor"):
         monkeypatch.setattr(f"sopdesk.cli.{module}.open_desk", open_desk)
 

@@ -14,7 +14,8 @@ from tests.support.fake_models import say
 PASSAGES = {
     "請假辦法 > 第 38 條": "依下列規定給予特別休假：\n"
     "一、六個月以上一年未滿者，三日。\n二、一年以上二年未滿者，七日。\n"
-    "三、二年以上三年未滿者，十日。\n四、三年以上五年未滿者，每年十四日。",
+    "三、二年以上三年未滿者，十日。\n四、三年以上五年未滿者，每年十四日。\n"
+    "五、五年以上十年未滿者，每年十五日。\n六、十年以上者，每一年加給一日，加至三十日為止。",
     "Travel policy 2026 > 4.2 Hotels": "A hotel costs at most NT$3,500 a night. Claim within two weeks.",
     "Leave > 3.1 Annual leave": "| Service | Days |\n| --- | --- |\n| Less than 3 years | 12 |\n| 3-5 years | 16 |",
     "請假辦法 > 第 4 條": "普通傷病假一年內未超過三十日部分，工資折半發給。",
@@ -62,7 +63,7 @@ def test_no_false_alarm(answer):
     [
         ("十日。[1][9]", "unknown_citation"),
         ("您有 11 天。[1]", "unsupported_figure"),
-        ("您有一天。[1]", "unsupported_figure"),
+        ("您有一天。[2]", "unsupported_figure"),
         ("您有 10 天。", "unsupported_figure"),
         ("您有 10 天。[2]", "unsupported_figure"),
         ("您有 38 天。[1]", "unsupported_figure"),
@@ -82,12 +83,19 @@ def test_faults(answer, code):
 def test_brackets_in_a_table():
     assert faults("12 days a year [3].", ENGLISH) == []
     assert faults("16 days a year [3].", ENGLISH) == ["wrong_bracket"]
+    assert faults("With less than 3 years you get 16 days [3].", ENGLISH) == ["wrong_bracket"]
 
 
 def test_a_figure_outside_every_bracket():
     question = "我年資 3 個月，有特休嗎？"
     assert faults("還沒有，滿六個月才有 3 天。[1]", question) == []
     assert faults("您有 3 天。[1]", question) == ["wrong_bracket"]
+
+
+def test_a_bracket_may_build_on_the_one_before():
+    question = "我年資 12 年，特休幾天？"
+    assert faults("以 15 日為基礎，每年加 1 日，共 18 日。[1]", question, computed="18") == []
+    assert faults("您有 15 日。[1]", question) == ["wrong_bracket"]
 
 
 def test_a_computed_figure_may_be_rounded():

@@ -69,8 +69,9 @@ def test_the_fallback_takes_over_in_mid_run(model_desk, fake, first, second):
     )
 
 
-def test_the_quoting_model_can_be_the_fallback(model_desk, fake):
-    fake.play(Reply(status=503))
+@pytest.mark.parametrize("before", [[], [SEARCH, call("made_up"), say("99 天")]], ids=["at once", "in mid-run"])
+def test_the_quoting_model_can_be_the_fallback(model_desk, fake, before):
+    fake.play(*before, Reply(status=503))
     answer = model_desk(fallback_model="quoting").ask(QUESTION)
     assert (answer.model, answer.citations[0].quote) == ("quoting", "三、二年以上三年未滿者，十日。")
 
