@@ -17,7 +17,7 @@ EMAIL_ADDRESS = r"[A-Za-z0-9_+'-][A-Za-z0-9._+'-]{0,63}@[A-Za-z0-9.-]{1,253}"
 
 
 class Settings(BaseSettings):
-    """Each field is described in docs/settings.md."""
+    """Each field is described in docs/operations.md."""
 
     model_config = SettingsConfigDict(
         env_prefix="SOPDESK_",
@@ -139,7 +139,7 @@ def _settings_file() -> dict[str, Any]:
 
 def _refuse_unknown(values: dict[str, Any], where: str = "") -> None:
     if unknown := sorted(values.keys() - Settings.model_fields.keys()):
-        raise ConfigurationError(f"Unknown setting{where}: {', '.join(unknown)}. See docs/settings.md for the names.")
+        raise ConfigurationError(f"Unknown setting{where}: {', '.join(unknown)}. See docs/operations.md for the names.")
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from sopdesk.errors import InvalidInputError, TooLargeError
 from sopdesk.ingest.readers.encoding import decode
 from sopdesk.retrieval.results import checked_question
-from sopdesk.text.fold import fold, squash
+from sopdesk.text.fold import fold, squash, tidy
 
 MOST_QUESTIONS, LARGEST_FILE_MB = 10_000, 20
 
@@ -44,7 +44,12 @@ class Question(BaseModel, frozen=True, coerce_numbers_to_str=True):
     def _not_blank(cls, spans: list[str]) -> list[str]:
         if not all(map(squash, spans)):
             raise ValueError("a span with no letters or digits would match every passage")
-        return spans
+        return [tidy(span) for span in spans]
+
+    @field_validator("question", "kind")
+    @classmethod
+    def _tidied(cls, text: str) -> str:
+        return tidy(text)
 
 
 def read_questions(path: Path) -> list[Question]:
