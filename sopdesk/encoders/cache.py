@@ -51,7 +51,7 @@ def _export(kind: Kind, name: str, folder: Path) -> None:
             last_words = done.stderr.strip().rpartition("\n")[2]
             raise EncoderUnavailableError(
                 f"Converting the {kind} {name} stopped with exit code {done.returncode} ({last_words}). "
-                f"It needs about 3 GB of memory and 2 GB of disk in {folder.parent}."
+                f"It needs about 4 GB of memory and 2 GB of disk in {folder.parent}."
             )
         shutil.rmtree(folder, ignore_errors=True)
         unfinished.rename(folder)

@@ -85,11 +85,17 @@ def _save_graph(kind: Kind, model: Any, folder: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    # reduce_range: without it, products overflow on x86 processors that lack VNNI.
     quantize_dynamic(
-        full_precision, folder / GRAPH_FILE, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+        full_precision,
+        folder / GRAPH_FILE,
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,  # or products overflow on x86 processors that lack VNNI
+        use_external_data_format=True,  # mapped from disk, so the words that never occur take no memory
     )
     shutil.rmtree(full_precision.parent)
+    for weights in folder.glob("*.data"):  # onnx writes them for their owner alone
+        shutil.copymode(folder / GRAPH_FILE, weights)
 
     # Tracing can bake in the sample's length, so compare on a text of another length.
     checked, session = inputs(_CHECKED), open_session(folder / GRAPH_FILE)
