@@ -78,7 +78,8 @@ def _number(value: float, tokens: Tokens) -> str:
         return "".join(_general(value) if token.lower() in _GENERAL else _literal(token) for token in tokens)
     if "/" in tokens[places[0] :] and "?" in tokens:
         whole, part = divmod(Fraction(value).limit_denominator(999), 1)
-        return f"{whole or ''} {part or ''}".strip() or "0"
+        unit = "".join(_literal(token) for token in tokens[places[-1] :] if token[0] in '"\\')
+        return (f"{whole or ''} {part or ''}".strip() or "0") + unit
     point = tokens.index(".") if "." in tokens else len(tokens)
     decimals = sum(index > point for index in places)
     if any(token[:2].upper() in ("E+", "E-") for token in tokens):

@@ -13,19 +13,19 @@ _EXCEL_PASSWORD_RECORD = 0x002F
 _POWERPOINT_IS_ENCRYPTED = b"\xdf\xc4\xd1\xf3"
 
 
-def legacy_kind(data: bytes) -> str:
-    """The file's true extension: doc, xls or ppt."""
+def legacy_kind(data: bytes) -> tuple[str, bool]:
+    """The file's true extension (doc, xls or ppt), and whether it is encrypted, which only a workbook may be."""
     try:
         with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_FATAL) as container:
             kind, is_locked = _inspect(container)
             is_cut = any("incomplete" in issue or "less than" in issue for _, issue in container.parsing_issues)  # type: ignore[attr-defined]
     except (OSError, ValueError, IndexError, struct.error) as error:
         raise _damaged() from error
-    if is_locked:
+    if is_locked and kind != "xls":
         raise password_needed()
     if is_cut:
         raise _damaged()
-    return kind
+    return kind, is_locked
 
 
 def _damaged() -> UnreadableDocumentError:

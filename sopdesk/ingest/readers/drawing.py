@@ -9,6 +9,7 @@ from sopdesk.ingest.readers.counters import format_counter
 from sopdesk.ingest.readers.grid import Cell, table_blocks
 from sopdesk.ingest.readers.inline import raised, struck
 from sopdesk.ingest.readers.package import Element, Package, attribute, integer
+from sopdesk.ingest.readers.pictures import LEAST_AREA, POINT, Pictures
 
 _COUNTER_STYLES = {
     "alphaLc": "lowerLetter",
@@ -18,6 +19,7 @@ _COUNTER_STYLES = {
     "circleNum": "decimalEnclosedCircle",
     "ea1": "chineseCounting",
 }
+_OLD_SIZE = re.compile(r"(?<![\w-])(?:width|height):(\d{1,5}(?:\.\d{1,9})?)(pt|in)")
 _COUNTER_SHAPES = {"ParenBoth": "({}) ", "ParenR": "{}) ", "Period": "{}. ", "": "{} "}
 
 
@@ -62,6 +64,20 @@ def graphic_blocks(package: Package, part: str, reference: Element) -> list[Bloc
     if chart := package.target(part, reference):
         return _chart_blocks(package.xml(chart))
     return []
+
+
+def pasted_blocks(package: Package, part: str, picture: Element, pictures: Pictures) -> list[Block]:
+    """`picture` is a pic element in `part`, or the imagedata of an older drawing."""
+    if picture.tag == "pic":
+        size = picture.find("spPr/xfrm/ext")
+        sides = [(integer(size, side) or 0) / POINT for side in ("cx", "cy")]
+        image = package.target(part, picture.find("blipFill/blip"), "embed")
+    else:
+        sizes = _OLD_SIZE.findall(attribute(picture.getparent(), "style") or "")
+        sides = [float(length) * (72 if unit == "in" else 1) for length, unit in sizes]
+        image = package.target(part, picture)
+    is_large = len(sides) == 2 and sides[0] * sides[1] >= LEAST_AREA
+    return pictures.read(package.read(image)) if image and is_large else []
 
 
 def _text(element: Element) -> str:

@@ -91,6 +91,8 @@ def _decodes(data: bytes, encoding: str) -> bool:
 
 def _detect(data: bytes, declared: str | None) -> str:
     head = data[:_SAMPLE_BYTES]
+    if b"\x1b$B" in data and _decodes(data, "iso2022_jp_ext"):  # seven bits, so it would pass for UTF-8
+        return "iso2022_jp_ext"
     if _decodes(data, "utf-8") and not _CONTROLS.search(head.decode("latin-1")):
         # A word or two of Chinese can be valid UTF-8 by chance, as odd two-byte letters.
         text = head.decode("utf-8", errors="ignore")

@@ -19,8 +19,10 @@ from sopdesk.text.fold import HAN
 
 MAX_NESTING = 200
 _DECLARED = re.compile(rb"""(?:charset|encoding)\s{0,3}=\s{0,3}["']?([\w-]{1,30})""", re.IGNORECASE)
-# The parser drops what follows </html>, and Word wraps list numbers in <![if …]>.
-_PARSER_TRAPS = re.compile(r"</(?:body|html)\s{0,9}>|<\?xml[^>]{0,200}>|<!\[(?:end)?if[^>]{0,80}>|\x00", re.IGNORECASE)
+# The parser drops what follows </html> and takes <noframes> for plain text, and Word wraps list numbers in <![if …]>.
+_PARSER_TRAPS = re.compile(
+    r"</(?:body|html)\s{0,9}>|</?noframes>|<\?xml[^>]{0,200}>|<!\[(?:end)?if[^>]{0,80}>|\x00", re.IGNORECASE
+)
 _FONT_TAG = re.compile(r"</?font\b[^<>]{0,200}>", re.IGNORECASE)
 _SOURCE_WRAP = re.compile(rf"(?<=[{HAN}，。、；：])[ \t]*\n\s*(?=[{HAN}，。、；：])")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -117,6 +119,8 @@ class _Flow:
             self._line.append(struck(one_line(_blocks_in(element))))
         elif element.tag == "input" and element.get("type") in ("checkbox", "radio"):
             self._line.append("☐" if element.get("checked") is None else "☒")
+        elif element.tag == "input" and element.get("type", "text") in ("text", "number", "date"):
+            self._line.append(f" {element.get('value', '')} ")
         else:
             self.add_content(element)
 

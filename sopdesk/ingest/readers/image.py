@@ -6,7 +6,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
-from sopdesk.ingest.blocks import Reading, ReadLimits
+from sopdesk.ingest.blocks import Block, Reading, ReadLimits
 from sopdesk.ingest.readers.ocr import LONGEST_SIDE
 from sopdesk.ingest.readers.pdf.flow import read_flow
 from sopdesk.ingest.readers.pdf.layout import to_page
@@ -38,6 +38,11 @@ def read_image(data: bytes, limits: ReadLimits) -> Reading:
     if not blocks:
         raise UnreadableDocumentError("OCR found no text in the image; if it has some, scan it again more sharply")
     return Reading(tuple(blocks), warnings=tuple(faults))
+
+
+def picture_blocks(data: bytes) -> list[Block]:
+    """For a picture inside a document, which may well hold no text."""
+    return read_flow([to_page(scan(_frame(_open(data)[0], 0)), 1)], [])
 
 
 def _open(data: bytes) -> tuple["Image", int]:

@@ -1,11 +1,11 @@
 """The two kinds of character formatting that change what plain text means."""
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 def raised(text: str) -> str:
     """A note's number after a figure must not become its last digit: 10² is not 102."""
-    return text.translate(_RAISED) if text.strip().isdigit() else text
+    return text.translate(_RAISED) if text.strip(" )-").replace(",", "").isdigit() else text
 
 
 def struck(text: str) -> str:

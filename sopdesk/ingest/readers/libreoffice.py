@@ -31,6 +31,10 @@ _SETTINGS = (
 )
 
 
+class NotOpenedError(UnreadableDocumentError):
+    """LibreOffice ran, and gave nothing back."""
+
+
 def convert(data: bytes, source: str, target: str, seconds: float) -> bytes:
     """`source` and `target` are extensions without the dot."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
@@ -49,7 +53,7 @@ def convert(data: bytes, source: str, target: str, seconds: float) -> bytes:
         _run([*command, "--convert-to", target, "--outdir", name, str(original)], name, min(seconds * 0.8, MAX_SECONDS))
         converted = original.with_suffix(f".{target}")
         if not converted.exists():
-            raise UnreadableDocumentError(
+            raise NotOpenedError(
                 f"LibreOffice could not open it: it is damaged, or the part of LibreOffice for .{source} files "
                 f"is not installed; save it as .{target}"
             )

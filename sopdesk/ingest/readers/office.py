@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.blocks import Reading, ReadLimits
-from sopdesk.ingest.readers.libreoffice import convert
+from sopdesk.ingest.readers.libreoffice import NotOpenedError, convert
 from sopdesk.ingest.readers.package import Package, password_needed
 
 _OPEN_DOCUMENT = {b"text": ("odt", "docx"), b"spreadsheet": ("ods", "xlsx"), b"presentation": ("odp", "pptx")}
@@ -54,8 +54,14 @@ def _read_open_document(package: Package, data: bytes, limits: ReadLimits) -> Re
 def read_compound(data: bytes, limits: ReadLimits) -> Reading:
     from sopdesk.ingest.readers.compound import legacy_kind
 
-    source = legacy_kind(data)
-    return read_converted(data, source, f"{source}x", limits)
+    source, is_locked = legacy_kind(data)
+    try:
+        return read_converted(data, source, f"{source}x", limits)
+    except NotOpenedError as error:
+        # Excel encrypts a protected workbook with a built-in password, which LibreOffice knows.
+        if is_locked:
+            raise password_needed() from error
+        raise
 
 
 def read_rtf(data: bytes, limits: ReadLimits) -> Reading:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.blocks import Block, Heading, Reading, ReadLimits
-from sopdesk.ingest.readers.drawing import graphic_blocks, shape_blocks
+from sopdesk.ingest.readers.drawing import graphic_blocks, pasted_blocks, shape_blocks
 from sopdesk.ingest.readers.grid import Cell, one_line, table_blocks
 from sopdesk.ingest.readers.package import Element, Package
+from sopdesk.ingest.readers.pictures import Pictures
 
 _TITLES = ("title", "ctrTitle")
 _ON_EVERY_SLIDE = ("ftr", "hdr", "dt")
@@ -24,6 +25,7 @@ def read_slides(package: Package, main: str, limits: ReadLimits) -> Reading:
     blocks: list[Block] = []
     hidden, without_text = [], []
     footers: set[str] = set()
+    pictures = Pictures()
     for number, entry in enumerate(slides, 1):
         if (part := package.target(main, entry)) is None:
             raise UnreadableDocumentError(f"it is damaged: slide {number} is missing; save it again")
@@ -31,9 +33,9 @@ def read_slides(package: Package, main: str, limits: ReadLimits) -> Reading:
         if root.get("show") in ("0", "false"):
             hidden.append(str(number))
             continue
-        own = _page_blocks(package, part, root, footers)
+        own = _page_blocks(package, part, root, footers, pictures)
         if notes := package.linked(part, "notesSlide"):
-            own += _page_blocks(package, notes, package.xml(notes), footers)
+            own += _page_blocks(package, notes, package.xml(notes), footers, pictures)
         if not own:
             without_text.append(str(number))
         elif blocks and not isinstance(own[0], Heading):
@@ -42,14 +44,16 @@ def read_slides(package: Package, main: str, limits: ReadLimits) -> Reading:
         blocks += [replace(block, page=number) for block in own]
     warnings = [f"hidden slide(s) {', '.join(hidden)} were left out"] if hidden else []
     warnings += [f"slide(s) {', '.join(without_text)} have no text"] if without_text else []
-    return Reading(tuple(blocks), warnings=tuple(warnings))
+    return Reading(tuple(blocks), warnings=(*warnings, *pictures.warnings))
 
 
-def _page_blocks(package: Package, part: str, root: Element, footers: set[str]) -> list[Block]:
+def _page_blocks(package: Package, part: str, root: Element, footers: set[str], pictures: Pictures) -> list[Block]:
     blocks: list[Block] = []
     for shape in sorted(_shapes(root), key=lambda shape: _role(shape) not in _TITLES):
         role, body = _role(shape), shape.find("txBody")
-        if body is None:
+        if shape.tag == "pic":
+            blocks += pasted_blocks(package, part, shape, pictures)
+        elif body is None:
             blocks += [block for table in shape.iter("tbl") for block in _table(table)]
             blocks += [block for one in shape.iter("relIds", "chart") for block in graphic_blocks(package, part, one)]
         elif role in _TITLES:
@@ -68,7 +72,7 @@ def _shapes(parent: Element) -> Iterator[Element]:
     for child in parent:
         if any(settings.get("hidden") in _TRUE for settings in child.iterfind("*/cNvPr")):
             continue
-        if child.tag in ("sp", "graphicFrame"):
+        if child.tag in ("sp", "graphicFrame", "pic"):
             yield child
         elif child.tag in ("cSld", "spTree", "grpSp"):
             yield from _shapes(child)

@@ -14,6 +14,7 @@ from sopdesk.ingest.blocks import Block, Heading, Reading
 from sopdesk.ingest.readers.cell_format import display
 from sopdesk.ingest.readers.drawing import shape_blocks
 from sopdesk.ingest.readers.grid import EMPTY, Cell, Row, check_size
+from sopdesk.ingest.readers.inline import raised, struck
 from sopdesk.ingest.readers.package import Element, Package, integer
 from sopdesk.ingest.readers.sheet_layout import sheet_blocks
 
@@ -38,6 +39,7 @@ _LAST_COLUMN = 16384
 class _Style:
     number_format: str | None = None
     is_bold: bool = False
+    is_struck: bool = False
 
 
 def read_workbook(package: Package, main: str, is_converted: bool) -> Reading:
@@ -72,7 +74,10 @@ class _Values:
 
     def cell(self, element: Element) -> Cell:
         style = self._styles.get(int(element.get("s") or 0)) or _Style()
-        return Cell.of(self._text(element, style), style.is_bold)
+        text = self._text(element, style)
+        if style.is_struck and "~~" not in text:  # a cell's font is that of its first run
+            text = "\n".join(map(struck, text.splitlines()))
+        return Cell.of(text, style.is_bold)
 
     def _text(self, element: Element, style: _Style) -> str:
         kind, value = element.get("t", "n"), element.findtext("v")
@@ -94,10 +99,21 @@ class _Values:
 
 def _rich_text(item: Element) -> str:
     """Without the phonetic guides."""
-    text = "".join(
-        run.text or "" for run in item.iter("t") if (parent := run.getparent()) is None or parent.tag != "rPh"
-    )
+    text = "".join(map(_run_text, item.iterchildren("t", "r")))
     return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+
+
+def _run_text(run: Element) -> str:
+    if run.tag == "t":
+        return run.text or ""
+    text = run.findtext("t") or ""
+    if _has(run, "strike"):
+        return "\n".join(map(struck, text.split("\n")))
+    return text if run.find("rPr/vertAlign[@val='superscript']") is None else raised(text)
+
+
+def _has(font: Element | None, switch: str) -> bool:
+    return font is not None and any(one.get("val", "1") in _TRUE for one in font.iter(switch))
 
 
 def _styles(root: Element, is_converted: bool) -> list[_Style]:
@@ -105,15 +121,12 @@ def _styles(root: Element, is_converted: bool) -> list[_Style]:
     if is_converted:  # LibreOffice spells out the local date format in the American way
         own = {number: code.replace("m/d/yyyy", "yyyy-mm-dd") for number, code in own.items()}
     formats: dict[int, str] = {**BUILTIN_FORMATS, **_LOCAL_FORMATS, **own}
-    bold = {
-        index
-        for index, font in enumerate(root.iterfind("fonts/font"))
-        if any(switch.get("val", "1") in _TRUE for switch in font.iter("b"))
-    }
-    return [
-        _Style(formats.get(integer(style, "numFmtId") or 0), integer(style, "fontId") in bold)
-        for style in root.iterfind("cellXfs/xf")
-    ]
+    fonts = dict(enumerate(root.iterfind("fonts/font")))
+    styles = []
+    for style in root.iterfind("cellXfs/xf"):
+        font = fonts.get(integer(style, "fontId") or 0)
+        styles.append(_Style(formats.get(integer(style, "numFmtId") or 0), _has(font, "b"), _has(font, "strike")))
+    return styles
 
 
 def _sheet(package: Package, part: str, values: _Values) -> tuple[list[Block], Counter[str]]:

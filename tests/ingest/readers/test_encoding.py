@@ -54,3 +54,7 @@ def test_line_ends_and_old_end_of_file_marks():
 def test_random_bytes_are_refused(seed):
     with pytest.raises(UnreadableDocumentError, match="known encoding"):
         decode(random.Random(seed).randbytes(2000))
+
+
+def test_seven_bit_japanese_is_not_taken_for_ascii():
+    assert decode("有給休暇は十日です。".encode("iso2022_jp")).text == "有給休暇は十日です。"

@@ -106,3 +106,15 @@ def test_nesting_is_read_up_to_the_limit_and_refused_past_it(opening):
 )
 def test_a_panel_keeps_its_title(panel):
     assert shown(f"<h1>請假</h1>{panel}") == ["# 請假", "病假", "三十日"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>30<sup>1,2</sup> 10<sup>-2</sup>", "30¹,² 10⁻²"),
+        ('<p>Days:<input value="14"><input type="hidden" value="7">', "Days: 14"),
+        ("<frameset><frame src=a></frameset><noframes><body><p>Ten days</p></body></noframes>", "Ten days"),
+    ],
+)
+def test_note_marks_filled_forms_and_frames(markup, text):
+    assert lines(f"<html>{markup}", "a.html") == [text]

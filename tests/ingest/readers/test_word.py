@@ -125,3 +125,28 @@ def test_a_table_of_contents_is_left_out():
     entry = para(run("Leave") + field("PAGEREF _Toc1", "3"), '<w:pStyle w:val="T"/>')
     styles = '<w:style w:styleId="T"><w:name w:val="toc 1"/></w:style>'
     assert shown(entry + para("Leave"), styles=styles) == ["Leave"]
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        (r" eq \o\ac(○,1)", "（1）"),
+        (r'EQ \* jc2 \* "Font:SimSun" \* hps10 \o\ad(\s\up 9(hūn),婚)', "婚"),
+        (r"EQ \f(1,2)", "1/2"),
+        (r'SYMBOL 179 \f "Symbol" \s 10', "≥"),
+        ("MACROBUTTON NoMacro Ten days", "Ten days"),
+        ("AUTONUM", "1."),
+    ],
+)
+def test_a_field_without_a_saved_result_is_drawn_from_its_code(code, text):
+    begin, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "end"))
+    assert shown(para(f"{begin}<w:r><w:instrText>{code}</w:instrText></w:r>{end}")) == [text]
+
+
+def test_several_symbols_in_one_run():
+    assert shown(para(run("\uf0b3\uf033", '<w:rFonts w:ascii="Symbol"/>'))) == ["≥3"]
+
+
+def test_shapes_pasted_from_slides_keep_their_text():
+    shape = f"<lockedCanvas><sp><txSp><txBody>{para('主管核准')}</txBody></txSp></sp></lockedCanvas>"
+    assert shown(para(f"<w:r><w:drawing>{shape}</w:drawing></w:r>")) == ["主管核准"]

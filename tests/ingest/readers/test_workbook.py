@@ -2,6 +2,9 @@ import datetime
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.readers.cell_format import display
@@ -109,3 +112,13 @@ def test_a_stray_far_cell_costs_nothing_but_a_huge_grid_is_refused():
         book.active.cell(n, n, "x")
     with pytest.raises(UnreadableDocumentError, match="cells"):
         shown(book)
+
+
+def test_struck_figures_note_marks_and_the_unit_of_a_fraction():
+    old, note = TextBlock(InlineFont(strike=True), "7"), TextBlock(InlineFont(vertAlign="superscript"), "1")
+    book = openpyxl.Workbook()
+    book.active.append(["New", "Old", "Half"])
+    book.active.append([CellRichText(old, "10", note), 7, 1.5])
+    book.active["B2"].font = Font(strike=True)
+    book.active["C2"].number_format = '# ?/?"天"'
+    assert lines(saved(book), "a.xlsx")[1] == ("~~7~~10¹", "~~7~~", "1 1/2天")

@@ -11,14 +11,17 @@ from sopdesk.errors import TooLargeError, UnreadableDocumentError
 from sopdesk.ingest.blocks import Reading, ReadLimits
 from sopdesk.ingest.readers.pdf.flow import read_flow
 from sopdesk.ingest.readers.pdf.headings import Bookmark
+from sopdesk.ingest.readers.pdf.insets import Inset, read_insets, with_insets
 from sopdesk.ingest.readers.pdf.layout import to_page
 from sopdesk.ingest.readers.pdf.pages import read_sheet
+from sopdesk.ingest.readers.pictures import Pictures
 
 _MOST_BOOKMARKS = 100_000
 
 
 def read_document(data: bytes, limits: ReadLimits) -> Reading:
-    pages, warnings = [], []
+    pages, warnings, pictures = [], [], Pictures()
+    insets: list[Inset] = []
     with closing(_open(data)) as document:
         if len(document) > limits.pages:
             raise TooLargeError(
@@ -31,17 +34,18 @@ def read_document(data: bytes, limits: ReadLimits) -> Reading:
         for number in range(1, len(document) + 1):
             try:
                 with closing(document[number - 1]) as page:
-                    sheet, fault = read_sheet(page)
+                    sheet, boxes, fault = read_sheet(page)
+                    insets += read_insets(page, number, sheet, boxes, pictures)
                 pages.append(to_page(sheet, number))
             except pypdfium2.PdfiumError:
                 fault = "is damaged and could not be read"
             if fault:
                 warnings.append(f"page {number} {fault}")
         bookmarks = _bookmarks(document)
-    blocks = read_flow(pages, bookmarks)
+    blocks = with_insets(read_flow(pages, bookmarks), insets)
     if not blocks:
         raise UnreadableDocumentError("the PDF has no text, and OCR found none; export or scan it again")
-    return Reading(tuple(blocks), warnings=tuple(warnings))
+    return Reading(tuple(blocks), warnings=(*warnings, *pictures.warnings))
 
 
 def _open(data: bytes) -> Any:

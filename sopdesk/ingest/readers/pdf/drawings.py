@@ -21,22 +21,26 @@ Point = tuple[float, float]
 @dataclass(frozen=True)
 class Drawings:
     rules: list[Box]
+    pictures: list[Box]
     picture_area: float
     segments: int
 
 
 def read_drawings(page: Any) -> Drawings:
     rules: list[Box] = []
+    pictures: list[Box] = []
     picture_area, segments = 0.0, 0
     top_level = (pdfium.FPDFPage_GetObject(page.raw, index) for index in range(pdfium.FPDFPage_CountObjects(page.raw)))
     for kind, drawing, matrix in _walk(top_level, pypdfium2.PdfMatrix(), _DEEPEST_FORM):
         if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
             picture_area += abs(matrix.a * matrix.d - matrix.b * matrix.c)
+            left, bottom, right, top = matrix.on_rect(0, 0, 1, 1)
+            pictures.append((left, -top, right, -bottom))
         elif kind == pdfium.FPDF_PAGEOBJ_PATH:
             segments += pdfium.FPDFPath_CountSegments(drawing)
             if segments <= _MOST_SEGMENTS:
                 rules.extend(_rules(drawing, matrix))
-    return Drawings(rules, picture_area, segments)
+    return Drawings(rules, pictures, picture_area, segments)
 
 
 def _walk(objects: Iterator[Any], outer: Any, depth: int) -> Iterator[tuple[int, Any, Any]]:

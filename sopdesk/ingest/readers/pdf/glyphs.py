@@ -3,11 +3,12 @@
 import ctypes
 import math
 import re
+from collections import deque
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from sopdesk.ingest.readers.pdf.lines import JOIN_GAP, is_wide
+from sopdesk.ingest.readers.pdf.lines import JOIN_GAP, WORD_GAP, is_wide
 from sopdesk.ingest.readers.pdf.model import SLANTED, Box, Span, turn_box
 
 UNMAPPED = "\ufffd"
@@ -43,6 +44,7 @@ def read_spans(text_page: Any) -> list[Span]:
     drawn_by, style = b"", _Style(1, False, 0)
     first = end = 0
     left = right = bottom = 0.0
+    spacing = deque([0.0], maxlen=3)  # the last gaps between Chinese characters
 
     for token in _TOKEN.finditer(glyphs.text):
         start, stop = token.span()
@@ -53,6 +55,10 @@ def read_spans(text_page: Any) -> list[Span]:
         if pieces:
             gap = box[0] - right
             spaced = start > end and glyphs.is_typed_space(end, start)
+            if is_wide(token[0][0]) and is_wide(glyphs.text[end - 1]):
+                spacing.append(gap if 0 < gap < JOIN_GAP * style.size else 0)
+            elif gap > 0 and glyphs.is_letter_spacing(end, start, gap / style.size, min(spacing) / style.size):
+                gap, right, spaced = 0, box[0], False
             if (
                 address == drawn_by
                 and -1.1 * style.size < gap < JOIN_GAP * style.size
@@ -113,6 +119,13 @@ class _Glyphs:
         if is_wide(self.text[start - 1]) or is_wide(self.text[stop]):
             return not pdfium.FPDFText_IsGenerated(self.handle, start)
         return True
+
+    def is_letter_spacing(self, start: int, stop: int, gap: float, spacing: float) -> bool:
+        """Where Chinese is set a little apart, so are the digits within it, and 3,500 must not become 3 , 5 0 0."""
+        ends = self.text[start - 1], self.text[stop]
+        if spacing < 0.05 or gap > spacing + WORD_GAP or any(map(str.islower, ends)):
+            return False
+        return start == stop or (self.text[start] == " " and pdfium.FPDFText_IsGenerated(self.handle, start) == 1)
 
     def style(self, index: int, text_object: Any) -> _Style:
         matrix = self._matrix

@@ -91,7 +91,7 @@ def box_of(spans: Iterable[Span]) -> Box:
 
 def clean(text: str) -> str:
     """Tidy, and without the spaces of letter-spaced Chinese (特 別 休 假)."""
-    text = tidy(text)
+    text = tidy(text).replace("~~~~", "").replace("~~ ~~", " ")  # what was struck out piece by piece
     if text.isascii() or " " not in text:
         return text
     if article := _ARTICLE_RUN_ON.match(text):  # the space after 第 一 條 is what marks it as a number

@@ -53,7 +53,8 @@ def _has_own_header(before: Grid, after: Grid) -> bool:
 def _mend_cut_row(above: list[tuple[str, ...]], rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """The break may have cut a row or a merged cell in two. The rest of a row is moved up into `above`."""
     last, first = above[-1], rows[0]
-    if first[0] and not all(first) and all(_stops_midway(old) for old, new in zip(last, first, strict=True) if new):
+    is_rest = not all(first) or (first[0].endswith(("。", ".")) and not marker_of(first[0]))
+    if first[0] and is_rest and all(_stops_midway(old) for old, new in zip(last, first, strict=True) if new):
         above[-1] = _joined(last, first)
         return rows[1:]
     if first[0] or not last[0]:

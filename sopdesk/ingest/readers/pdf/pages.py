@@ -7,8 +7,10 @@ from sopdesk.ingest.readers.ocr import LONGEST_SIDE
 from sopdesk.ingest.readers.pdf.drawings import Drawings, read_drawings
 from sopdesk.ingest.readers.pdf.fields import read_fields
 from sopdesk.ingest.readers.pdf.glyphs import UNMAPPED, read_spans
-from sopdesk.ingest.readers.pdf.model import Sheet
+from sopdesk.ingest.readers.pdf.model import Box, Sheet
 from sopdesk.ingest.readers.pdf.scans import scan
+from sopdesk.ingest.readers.pdf.strikes import mark_struck
+from sopdesk.ingest.readers.pdf.tracking import without_tracking
 from sopdesk.text.fold import squash
 
 _UNKNOWN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
@@ -17,32 +19,35 @@ _SYMBOLS = re.compile(r"""[!"#$&'*+;<>?@\[\\\]^`{}~]""")  # what the numbers of 
 _STAMP_LENGTH = 150  # a scanner's or a signer's note is no longer than this
 
 
-def read_sheet(page: Any) -> tuple[Sheet, str | None]:
-    """The page, and what could not be read on it."""
+def read_sheet(page: Any) -> tuple[Sheet, list[Box], str | None]:
+    """The page, the pictures on it that OCR has not seen, and what could not be read."""
     text_page = page.get_textpage()
     try:
-        spans = read_spans(text_page)
+        spans = without_tracking(read_spans(text_page))
     finally:
         text_page.close()
     drawings = read_drawings(page)
     left, bottom, right, top = page.get_bbox()
+    # A cropped page, such as one half of a spread, still holds what was cut off.
+    spans = [one for one in spans if one.right > left and one.left < right and -top < one.middle < -bottom]
     text = "".join(span.text for span in spans).replace(" ", "")
-    readable = [span for span in spans if span.text.strip(UNMAPPED + " ")]
+    readable = mark_struck([span for span in spans if span.text.strip(UNMAPPED + " ")], drawings.rules)
     sheet = Sheet((left, -top, right, -bottom), readable + read_fields(page, readable), drawings.rules)
 
-    garbled = _is_garbled(text)
+    garbled, pictures = _is_garbled(text), drawings.pictures
     if garbled or _is_picture(text, drawings, area=(right - left) * (top - bottom)):
         scanned = scan(page.render(scale=LONGEST_SIDE / max(*page.get_size(), 1)).to_pil())
         recognised = squash("".join(span.text for span in scanned.spans))
         if garbled and not recognised:
-            return scanned, "has garbled text, and OCR found none"
+            return scanned, [], "has garbled text, and OCR found none"
         # Exact text is better than OCR's copy of it, unless the picture has more to say.
         if garbled or len(recognised) > 1.2 * len(squash(text)) + 3 * bool(text):
-            return scanned, None
+            return scanned, [], None
+        pictures = []
     if not sheet.spans:
-        return sheet, "has no text that could be read"
+        return sheet, [], "has no text that could be read"
     lost = text.count(UNMAPPED)
-    return sheet, "has characters that its fonts do not identify" if lost > 3 else None
+    return sheet, pictures, "has characters that its fonts do not identify" if lost > 3 else None
 
 
 def _is_garbled(text: str) -> bool:

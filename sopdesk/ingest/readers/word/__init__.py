@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.blocks import Block, Heading, Paragraph, Reading, Table
 from sopdesk.ingest.readers.package import Element, Package
+from sopdesk.ingest.readers.pictures import Pictures
 from sopdesk.ingest.readers.word.body import Story
 from sopdesk.ingest.readers.word.numbering import Numbering
 from sopdesk.ingest.readers.word.styles import Styles, style_of
@@ -33,7 +34,8 @@ def read_word(package: Package, main: str, read_part: Callable[[bytes, str], Rea
     document = package.xml(main)
     styles = Styles(linked("styles"))
     numbering = Numbering(linked("numbering"), styles)
-    body = Story(package, main, styles, numbering, read_inserted).blocks(document)
+    pictures = Pictures()
+    body = Story(package, main, styles, numbering, read_inserted, pictures).blocks(document)
     margins: dict[str, list[str]] = {"headerReference": [], "footerReference": []}
     parts = {package.target(main, reference): reference.tag for reference in document.iter(*margins)}
     for part, kind in parts.items():
@@ -46,7 +48,7 @@ def read_word(package: Package, main: str, read_part: Callable[[bytes, str], Rea
     headers, footers = (list(_not_yet_said(lines, said)) for lines in margins.values())
     if count := sum(1 for _ in document.iter("OLEObject")):
         warnings.append(f"{count} embedded object(s) were not read; add them as files of their own")
-    return Reading((*headers, *body, *footers), _title(document, styles, body), tuple(warnings))
+    return Reading((*headers, *body, *footers), _title(document, styles, body), (*warnings, *pictures.warnings))
 
 
 def _title(document: Element, styles: Styles, body: list[Block]) -> str | None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 
 from sopdesk.ingest.blocks import Block, Heading, Paragraph
 from sopdesk.ingest.readers.counters import format_counter
-from sopdesk.ingest.readers.drawing import graphic_blocks
+from sopdesk.ingest.readers.drawing import graphic_blocks, pasted_blocks, shape_blocks
 from sopdesk.ingest.readers.grid import EMPTY, Cell, one_line, table_blocks
 from sopdesk.ingest.readers.package import Element, Package, attribute, integer
+from sopdesk.ingest.readers.pictures import Pictures
 from sopdesk.ingest.readers.word.numbering import Numbering
 from sopdesk.ingest.readers.word.runs import RunReader
 from sopdesk.ingest.readers.word.styles import Styles, is_on, style_of
@@ -25,10 +26,11 @@ class Story:
         styles: Styles,
         numbering: Numbering,
         read_inserted: Callable[[str | None], list[Block]],
+        pictures: Pictures | None = None,
         is_margin: bool = False,
     ) -> None:
         self._package, self._part, self._styles, self._numbering = package, part, styles, numbering
-        self._read_inserted = read_inserted
+        self._read_inserted, self._pictures = read_inserted, pictures
         self._runs = RunReader(styles, self._note_mark, skip_page_numbers=is_margin)
         self._marks: dict[str, dict[str | None, str]] = {"footnote": {}, "endnote": {}}
         self._notes = {
@@ -92,6 +94,10 @@ class Story:
     def _attached(self, element: Element) -> list[Block]:
         if element.tag == "txbxContent":
             return self.blocks(element)
+        if element.tag == "txBody":  # shapes pasted from PowerPoint
+            return shape_blocks(element)
+        if element.tag in ("pic", "imagedata"):
+            return pasted_blocks(self._package, self._part, element, self._pictures) if self._pictures else []
         if not element.tag.endswith("Reference"):
             return graphic_blocks(self._package, self._part, element)
         # A note follows the paragraph that cites it, because it often holds that clause's exception.

@@ -1,19 +1,23 @@
 """The text of one paragraph, with tracked changes accepted and fields showing their results."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from sopdesk.ingest.readers.inline import raised, struck
 from sopdesk.ingest.readers.package import Element, attribute, integer
+from sopdesk.ingest.readers.word.equation_fields import equation_text
 from sopdesk.ingest.readers.word.styles import Styles, is_on, style_of
 
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rt"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_ATTACHMENTS = {"txbxContent", "relIds", "chart"}
+_ATTACHMENTS = {"txbxContent", "txBody", "relIds", "chart", "pic", "imagedata"}
 # What stands before, between and after the operands.
 _FORMULA_SIGNS = {"f": ("(", ")/(", ")"), "sSup": ("", "^", ""), "d": ("(", ", ", ")"), "rad": ("", "√(", ")")}
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
+_IN_SYMBOL_FONT = re.compile("[\uf000-\uf0ff]")
+_SYMBOL_FIELD = re.compile(r'\s*(\d{1,5})(?:\s+\\f\s*"([^"]*)")?')
 # Symbol fonts draw these in place of the letters with the same codes.
 _SYMBOLS = {
     "Symbol": {0xA3: "≤", 0xB3: "≥", 0xB4: "×", 0xB8: "÷", 0xB1: "±", 0xB0: "°", 0xB9: "≠", 0xAE: "→", 0xB7: "•"},
@@ -45,6 +49,7 @@ class RunReader:
         self._note_mark = note_mark
         self._skip_page_numbers = skip_page_numbers
         self._fields: list[_Field] = []  # a field may span paragraphs
+        self._numbered = 0
 
     def read(self, paragraph: Element) -> Content:
         content = Content()
@@ -92,7 +97,7 @@ class RunReader:
                 content.pieces.append((self._note_mark(child), False))
                 content.attachments.append(child)
             elif child.tag in ("drawing", "pict", "object"):
-                content.attachments += _attachments(child)
+                content.attachments += [] if child.find("OLEObject") is not None else _attachments(child)
                 content.pieces += [(attribute(art, "string") or "", False) for art in child.iter("textpath")]
             elif text := _characters(child, run):
                 content.pieces.append((text, is_struck and text != "\n"))
@@ -105,7 +110,24 @@ class RunReader:
         if self._fields and kind == "separate":
             self._fields[-1].shows_result = True
         elif self._fields:
-            self._fields.pop()
+            ended = self._fields.pop()
+            if not ended.shows_result and all(one.shows_result for one in self._fields):
+                return self._drawn(ended.code)
+        return ""
+
+    def _drawn(self, code: str) -> str:
+        """A few fields save no result: Word draws them from their code each time."""
+        name, _, rest = code.strip().partition(" ")
+        name = name.upper()
+        if name == "EQ":
+            return equation_text(rest)
+        if name == "MACROBUTTON":
+            return rest.strip().partition(" ")[2]
+        if name == "SYMBOL" and (symbol := _SYMBOL_FIELD.match(rest)):
+            return _symbol(int(symbol[1]), symbol[2])
+        if name == "AUTONUM":
+            self._numbered += 1
+            return f"{self._numbered}. "
         return ""
 
 
@@ -116,9 +138,8 @@ def _characters(element: Element, run: Element) -> str:
     if element.tag != "t":
         return _CHARACTERS.get(element.tag, "")
     text = (element.text or "").replace("\n", " ")
-    if len(text) == 1 and "\uf000" <= text <= "\uf0ff":
-        return _symbol(ord(text), attribute(run.find("rPr/rFonts"), "ascii"))
-    return raised(text) if text.isdigit() and attribute(run.find("rPr/vertAlign")) == "superscript" else text
+    text = _IN_SYMBOL_FONT.sub(lambda code: _symbol(ord(code[0]), attribute(run.find("rPr/rFonts"), "ascii")), text)
+    return raised(text) if attribute(run.find("rPr/vertAlign")) == "superscript" else text
 
 
 def _symbol(code: int, font: str | None) -> str:
