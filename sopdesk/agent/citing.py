@@ -13,9 +13,13 @@ from sopdesk.retrieval.results import Passage
 from sopdesk.text.fold import fold
 from sopdesk.text.sections import Section, page_at
 
-MARKER = re.compile(r"[\[【](\d{1,3}(?: ?[,，、] ?\d{1,3}){0,9})[\]】]")
+# [1] and [1, 2], and what models write instead: [^1], [Source 1], [n=1], 【1†source】.
+MARKER = re.compile(
+    r"[\[【](?:\^|n ?= ?|(?:[Ss]ource|[Pp]assage|[來来]源)[:：]? ?)?(\d{1,3}(?: ?[,，、] ?\d{1,3}){0,9})"
+    r"(?:†\w{0,20})?[\]】]"
+)
 _ANY_MARK = re.compile(rf"{MARKER.pattern}|{re.escape(NOT_FOUND_MARK)}", re.IGNORECASE)
-_UNFINISHED_MARK = re.compile(r"[\[【](?:[\d,，、 ]{0,50}|[a-z_]{0,9})\Z", re.IGNORECASE)
+_UNFINISHED_MARK = re.compile(r"[\[【][^\[【\]】\n]{0,50}\Z")
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class CitedText:
         for n, (cited, claim) in enumerate(self._claims.items(), 1):
             passage = cited.passage
             quote = cited.quote or _supporting_line(question, claim, passage, reranker())
-            page = page_at(passage.pages, passage.text.find(quote))
+            page = page_at(passage.pages, passage.text.find(quote)) or passage.page
             found.append(Citation(**{**dict(passage), "page": page}, n=n, quote=quote))
         return found
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
 
-from sopdesk.agent.answers import Answer
+from sopdesk.agent.answers import Answer, Citation
 from sopdesk.agent.checking import FAULT_CODES
 from sopdesk.agent.citing import MARKER
 from sopdesk.agent.context import Evidence
@@ -14,6 +15,7 @@ from sopdesk.agent.fitting import cut, newest_that_fit, tokens_in
 from sopdesk.agent.limits import conversation_tokens
 from sopdesk.agent.prompt import instructions
 from sopdesk.agent.state import RunState
+from sopdesk.agent.tools.search_docs import SEARCH_DOCS
 from sopdesk.retrieval.results import Passage
 
 
@@ -23,9 +25,10 @@ def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[tupl
     room = conversation_tokens(agent.limits)
     longest = room // 2 - 2  # so that the last exchange always fits
     sizes = [min(tokens_in(question), longest) + min(tokens_in(reply.answer), longest) for question, reply in earlier]
+    found = [passage for _, reply in earlier for passage in _passages_found(reply)]
     for question, reply in newest_that_fit(earlier, sizes, room):
         state.append(ModelRequest([UserPromptPart(cut(question, longest))]))
-        state.append(ModelResponse([TextPart(cut(_renumbered(reply, state.evidence), longest))]))
+        state.append(ModelResponse([TextPart(cut(_renumbered(reply, found, state.evidence), longest))]))
         state.tokens = 0  # they were paid for by their own runs
         state.earlier_questions.append(question)
         if not any(warning.code in FAULT_CODES for warning in reply.warnings):
@@ -33,12 +36,22 @@ def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[tupl
     state.question_at = len(state.history)
 
 
-def _renumbered(reply: Answer, evidence: Evidence) -> str:
-    """The lines that an earlier answer cited may be cited again, under this run's numbers."""
-    numbers = {
-        str(citation.n): evidence.number(Passage(**dict(citation), text=citation.quote, score=0))
-        for citation in reply.citations
-    }
+def _passages_found(reply: Answer) -> list[Any]:
+    """As the model saw them. One that was cut to size may have lost its shape."""
+    searches = [step.result.data for step in reply.steps if step.tool == SEARCH_DOCS]
+    return [passage for data in searches if isinstance(data, dict) for passage in data.get("passages", [])]
+
+
+def _renumbered(reply: Answer, found: Sequence[Any], evidence: Evidence) -> str:
+    """What an earlier answer cited may be cited again, under this run's numbers. The checks need all its brackets."""
+
+    def whole(citation: Citation) -> Passage:
+        place = {"document": citation.document, "section": citation.section}.items()
+        texts = (each["text"] for each in found if isinstance(each, dict) and place <= each.items())
+        text = next((text for text in texts if citation.quote in text), citation.quote)
+        return Passage(**dict(citation), text=text, score=0)
+
+    numbers = {str(citation.n): evidence.number(whole(citation)) for citation in reply.citations}
 
     def replaced(marker: re.Match[str]) -> str:
         return f"[{numbers[marker[1]]}]" if marker[1] in numbers else ""

@@ -17,7 +17,8 @@ pay does real harm, so say only what the documents say.
 _WITH_TOOLS = """\
 - Call search_docs before you answer anything about the company's rules, also for a follow-up question. Search again \
 with other words if the passages do not answer. A greeting needs no tool.
-- Use the calculator for all arithmetic, and for the time between dates."""
+- Use the calculator for all arithmetic, however simple, and for the time between dates. Give no figure \
+that is not in a passage, the question or a tool result."""
 _WITHOUT_TOOLS = "- The documents have been searched for you. The passages found stand before the question."
 _RULES = f"""\
 - Where a rule lists brackets, check which one holds the employee's own figure, minding the boundaries.

@@ -8,6 +8,7 @@ from sopdesk.agent.checking import faults_in
 from sopdesk.agent.citing import CitedText
 from sopdesk.agent.context import Evidence
 from sopdesk.agent.state import RunState
+from sopdesk.agent.tools.arithmetic import calculate
 from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, events_of, every_provider, shown_text
 from tests.support.fake_models import say
 
@@ -19,17 +20,20 @@ PASSAGES = {
     "Travel policy 2026 > 4.2 Hotels": "A hotel costs at most NT$3,500 a night. Claim within two weeks.",
     "Leave > 3.1 Annual leave": "| Service | Days |\n| --- | --- |\n| Less than 3 years | 12 |\n| 3-5 years | 16 |",
     "請假辦法 > 第 4 條": "普通傷病假一年內未超過三十日部分，工資折半發給。",
+    "加班辦法 > 第 2 條": "前二小時加給三分之一。未休假按日薪 300% 發給。婚假工資照給。核心時間 10:00 至 16:00。",
 }
 ENGLISH = "I have worked here for 2 years. How much leave do I get?"
 
 
-def faults(answer, question=QUESTION, computed=None, **earlier):
+def faults(answer, question=QUESTION, computed=None, expression=None, **earlier):
     source = {"knowledge_base": "default", "document_id": "d", "edition": 1, "effective_from": None, "page": 7}
     passages = [
         Passage(**source, passage_id=section, document="hr-2026-v3.pdf", section=section, text=text, score=0)
         for section, text in PASSAGES.items()
     ]
-    steps = [Step(tool="calculator", arguments={}, result=ToolResult(success=True, data={"result": computed}))]
+    arguments = {"expression": expression} if expression else {}
+    data = {**arguments, "result": calculate(expression, date(2026, 3, 9)) if expression else computed}
+    steps = [Step(tool="calculator", arguments=arguments, result=ToolResult(success=True, data=data))]
     state = RunState(question=question, today=date(2026, 3, 9), evidence=Evidence(passages), steps=steps, **earlier)
     said = CitedText(state.evidence)
     said.add(answer)
@@ -52,6 +56,11 @@ def faults(answer, question=QUESTION, computed=None, **earlier):
         "Under 4.2 of hr-2026-v3.pdf (Travel policy 2026, p. 7), 3500 dollars a night, claimed within 14 days [2].",
         "Sections 4.2 and 3.1 apply: NT$3,500 [2]. Write to hr2@example.com or see https://example.com/99.",
         "病假 30 天內給 50% 工資。[4]",
+        "Under Article 38(1)(3), 2.8 years give 10 days [^1].",
+        "Not 14 days yet: you get 10 days [Source 1].",
+        "要有 14 天，年資須滿 3 年。您目前是 10 天【1†source】。",
+        "您去年是 7 天，今年是 10 天。[1]",
+        "加給三分之一，即 1.34 倍；未休假給 3 倍；婚假給 100% 工資。下午 4 點前須在線。[5]",
     ],
 )
 def test_no_false_alarm(answer):
@@ -69,6 +78,11 @@ def test_no_false_alarm(answer):
         ("您有 38 天。[1]", "unsupported_figure"),
         ("您有 5 天。[1]", "unsupported_figure"),
         ("NT$35,000 a night [2]", "unsupported_figure"),
+        ("US$3,500 a night [2]", "unsupported_figure"),
+        ("Claim within one week [2].", "unsupported_figure"),
+        ("請於一個月內申請。[2]", "unsupported_figure"),
+        ("加給二分之一。[5]", "unsupported_figure"),
+        ("病假給三成工資。[4]", "unsupported_figure"),
         ("您有 14 天。[1]", "wrong_bracket"),
         ("You get up to fourteen days [1].", "wrong_bracket"),
         ("您的年資快三年，有 14 天。[1]", "wrong_bracket"),
@@ -101,6 +115,41 @@ def test_a_bracket_may_build_on_the_one_before():
 def test_a_computed_figure_may_be_rounded():
     assert faults("加班費是 201 元，即 200.67 元。", computed="200.666667") == []
     assert faults("加班費是 210 元。", computed="200.666667") == ["unsupported_figure"]
+
+
+@pytest.mark.parametrize(
+    "expression", ["months_between(2023-05-01, today())", "years_between('2023-5-1', today())", "today() - 2023-05-01"]
+)
+def test_years_of_service_from_the_calculator(expression):
+    question = "我 2023 年 5 月 1 日到職，有幾天特休？"
+    assert faults("您年資 2 年 10 個月，有 10 天。[1]", question, expression=expression) == []
+    assert faults("您有 14 天。[1]", question, expression=expression) == ["wrong_bracket"]
+
+
+def test_the_calculator_does_not_vouch_for_a_wrong_figure():
+    question = "我年資 2 年 10 個月，已休 3 天，還剩幾天？"
+    assert faults("還剩 7 天。[1]", question, expression="10 - 3") == []
+    assert faults("還剩 11 天。[1]", question, expression="14 - 3") == ["wrong_bracket"]
+    assert faults("您有 21 天。[1]", expression="21") == ["unsupported_figure"]
+    assert faults("36,000 元除以 30 天和 8 小時是 150 元。", expression="36000/30/8") == []
+    assert faults("10 天。[1]", expression="5000-20-10 - 3000-40-10") == []
+
+
+def test_years_of_service_from_an_earlier_question():
+    earlier = {"earlier_questions": ["我年資 2 年 10 個月，婚假有幾天？"]}
+    assert faults("10 天。[1]", "那特休呢？", **earlier) == []
+    assert faults("14 天。[1]", "那特休呢？", **earlier) == ["wrong_bracket"]
+    assert faults("最多 30 天。[1]", "特休最多幾天？", **earlier) == []
+
+
+def test_a_follow_up_without_a_search_is_held_to_the_earlier_passage(model_desk, fake):
+    desk = model_desk()
+    fake.play(SEARCH, ANSWER)
+    first = desk.ask(QUESTION)
+    fake.play(say("也是 10 天。"), say("14 天。[1]"))
+    answer = desk.ask("那 4 年呢？", conversation_id=first.conversation_id)
+    assert (answer.answer, answer.warnings) == ("14 天。[1]", [])
+    assert answer.citations[0].quote == "四、三年以上五年未滿者，每年十四日。"
 
 
 def test_a_follow_up_is_held_to_its_own_figure():
