@@ -35,6 +35,8 @@ def fault_of(error: Exception) -> ModelFaultError:
         return ModelFaultError("refusal", cause)
     if isinstance(error, exceptions.ModelTimeoutError | TimeoutError):
         return ModelFaultError("timeout", cause)
+    if isinstance(error, exceptions.ModelEmptyResponseError):
+        return ModelFaultError("unavailable", "Its reply was empty, or was no event stream.")
     if _NO_TOOLS.search(cause):
         return ModelFaultError("rejected", f"{cause} {TOOL_CALLING_ADVICE}")
     if is_rejected or isinstance(error, exceptions.UserError | exceptions.ModelQuotaExceededError):

@@ -68,13 +68,14 @@ def without_secrets(text: str, choice: ModelChoice) -> str:
 def _chat_model(kind: str, name: str, choice: ModelChoice) -> Model:
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
-    from sopdesk.agent.compatible import CompatibleModel, MendedOllamaModel
+    from sopdesk.agent.compatible import CompatibleModel, MendedOllamaModel, StreamingClient
 
     if kind == "ollama":
         return MendedOllamaModel(name, provider=_provider(kind, choice))
     if not choice.url:
         raise ConfigurationError(f"The model {choice.name} needs {choice.setting}_URL, such as http://HOST:PORT/v1.")
-    provider = OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key, http_client=_client())
+    client = StreamingClient(verify=_tls_context())
+    provider = OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key, http_client=client)
     return CompatibleModel(name, provider=provider)
 
 

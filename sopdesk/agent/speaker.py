@@ -37,6 +37,7 @@ from sopdesk.store.database import new_id
 log = logging.getLogger("sopdesk.runs")
 
 FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 20.0  # seconds
+_END_OF_REASONING = "</think>"  # where the template opens the tag, a server with no reasoning parser sends only this
 
 
 class Speaker:
@@ -129,8 +130,14 @@ class Speaker:
             model_settings=self._model_settings(may_call or not tools),
             model_request_parameters=ModelRequestParameters(function_tools=tools),
         ) as stream:
+            recent = ""
             async for event in stream:
-                self.say(_text_in(event))
+                text = _text_in(event)
+                recent = recent[-len(_END_OF_REASONING) :] + text
+                if _END_OF_REASONING in recent:
+                    self.withdraw()
+                    text = recent = recent.rpartition(_END_OF_REASONING)[2]
+                self.say(text)
             response = stream.get()
         if rest := self.said.finish():
             self._emit(Delta(text=rest))

@@ -2,11 +2,13 @@ import json
 import socket
 
 import pytest
+from starlette.responses import JSONResponse
 
 from sopdesk.agent.phrases import phrases_for
 from sopdesk.errors import ConfigurationError, ModelError
 from tests.support.asking import ANSWER, QUESTION, SEARCH, codes, events_of, every_provider, shown_text
 from tests.support.fake_models import Reply, call, say
+from tests.support.serving import serving
 
 TWO_SUMS = (("calculator", {"expression": "1 + 1"}), ("calculator", {"expression": "2 + 2"}))
 
@@ -122,6 +124,29 @@ def test_a_server_without_tool_calling_gets_advice(model_desk, fake, reply):
     fake.play(reply)
     with pytest.raises(ModelError, match=r"--enable-auto-tool-choice.*--jinja.*SOPDESK_RETRIEVE_FIRST"):
         model_desk().ask("Hi")
+
+
+def test_a_server_that_ignores_stream(model_desk):
+    adding = {"function": {"name": "calculator", "arguments": '{"expression": "1 + 1"}'}}
+    bodies = [{"choices": [{"message": message}]} for message in ({"tool_calls": [adding]}, {"content": "It is 2."})]
+    bodies.append({"error": {"message": "No model is loaded"}})
+
+    async def server(scope, receive, send):
+        if scope["type"] == "http":
+            await JSONResponse(bodies.pop(0))(scope, receive, send)
+
+    with serving(server) as url:
+        desk = model_desk(model_url=url, model_retries=0)
+        answer = desk.ask("Add")
+        assert (answer.answer, answer.steps[0].result.data["result"]) == ("It is 2.", "2")
+        with pytest.raises(ModelError, match="No model is loaded"):
+            desk.ask("Add")
+
+
+def test_reasoning_with_only_a_closing_tag_is_not_the_answer(model_desk, fake):
+    fake.play(say("Perhaps 99 days.</think>\n\nHello."))
+    events = events_of(model_desk().ask_stream("Hi"))
+    assert (shown_text(events), events[-1].answer, events[-1].warnings) == ("Hello.", "Hello.", [])
 
 
 def test_prompts_are_cached_and_not_stored(model_desk, fake):
