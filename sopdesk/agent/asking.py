@@ -57,10 +57,16 @@ class Asking:
         return [open_model(choice, self.services.encoders) for choice in agent.models]
 
     async def _events(self, prepare: Callable[[], Run | Started]) -> AsyncGenerator[Event, None]:
+        await asyncio.to_thread(self._delete_expired)
         prepared = await asyncio.to_thread(prepare)
         async with aclosing(prepared.events() if isinstance(prepared, Run) else self._replay(prepared)) as events:
             async for event in events:
                 yield event
+
+    def _delete_expired(self) -> None:
+        """First, so that an expired run is neither followed up nor approved."""
+        with self.services.database.writing() as connection:
+            runs.delete_older(connection, self.services.settings.run_retention_days)
 
     async def _replay(self, started: Started) -> AsyncGenerator[Event, None]:
         """The result of a run that another request, perhaps in another process, carries out."""
@@ -98,12 +104,11 @@ class Asking:
         key = digest(caller.name, idempotency_key) if idempotency_key else None
         row = {"id": started.run_id, "agent": agent.name, "question": question, "model": agent.models[0].name}
         with self.services.database.writing() as connection:
-            runs.delete_older(connection, settings.run_retention_days)
             if key and (first := _first_with_key(connection, key, digest(request))):
                 return first
             keyed = {"request_key": key, "request_digest": digest(request) if key else None}
             runs.insert(connection, caller.name, started.conversation_id, **row, **keyed)
-        return Run(self.services, agent, models, started, state, key)
+        return Run(self.services, agent, models, started, state)
 
     def _decide(self, run_id: str, approval_id: str, approve: bool) -> Run | Started:
         with self.services.database.reading() as connection:
@@ -128,7 +133,7 @@ class Asking:
             if len(pending) > 1:
                 return started
             runs.update(connection, run_id, status="running", alive_at=datetime.now(UTC))
-            return Run(self.services, agent, models, started, RunState.model_validate_json(checkpoint), row.request_key)
+            return Run(self.services, agent, models, started, RunState.model_validate_json(checkpoint))
 
     def _agent(self, name: str | None) -> AgentDefinition:
         if (agent := self.agents.get(DEFAULT_AGENT if name is None else name)) is None:
@@ -143,7 +148,7 @@ class Asking:
             ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])
             rows = runs.load(connection, ended, limit=_EXCHANGES_REMEMBERED)
             exchanges = [(row.question, answer_of(connection, row)) for row in reversed(rows)]
-        return [(question, reply) for question, reply in exchanges if reply.answer]
+        return [(question, reply) for question, reply in exchanges if reply.answer and reply.stop_reason != "cancelled"]
 
     def _load_encoders(self) -> None:
         """The first use may download them, which must not count as the run's time."""
@@ -154,11 +159,12 @@ class Asking:
 
 
 def _first_with_key(connection: sa.Connection, key: str, request_digest: str) -> Started | None:
-    """A run that left no answer gives up its key. The next shares its ledger, so it repeats no side effect."""
+    """A run that left no answer gives up its key, unless it had acted: a model may word the same deed differently."""
     for row in runs.load(connection, tables.runs.c.request_key == key):
         if row.request_digest != request_digest:
             raise ConflictError("That idempotency key was used for a different request. Use a new key.")
-        if row.stop_reason not in _LEFT_NO_ANSWER or side_effects.decisions(connection, row.id):
+        has_acted = side_effects.decisions(connection, row.id) or side_effects.of_run(connection, row.id)
+        if row.stop_reason not in _LEFT_NO_ANSWER or has_acted:
             return Started(run_id=row.id, conversation_id=row.conversation_id)
         runs.update(connection, row.id, request_key=None)
     return None

@@ -13,6 +13,7 @@ class Phrases:
     nearest: str
     outside_brackets: str
     stopped: str
+    cancelled: str
     refused: str
     needs_approval: str
 
@@ -25,6 +26,7 @@ _PHRASES: dict[Language, Phrases] = {
         nearest="最接近的內容如下，但可能與問題無關：",
         outside_brackets="問題中的數量不在這項規定列出的任何級距內，請向人資確認：",
         stopped="這次查詢在得到答案前就達到上限。請把問題問得更具體，或向人資確認。",
+        cancelled="這次查詢在得到答案前就被取消了。",
         refused="語言模型拒絕回答這個問題，請向人資確認。",
         needs_approval="這項操作需要您確認後才會執行。",
     ),
@@ -35,6 +37,7 @@ _PHRASES: dict[Language, Phrases] = {
         nearest="最接近的内容如下，但可能与问题无关：",
         outside_brackets="问题中的数量不在这项规定列出的任何区间内，请向人事部门确认：",
         stopped="这次查询在得到答案前就达到上限。请把问题问得更具体，或向人事部门确认。",
+        cancelled="这次查询在得到答案前就被取消了。",
         refused="语言模型拒绝回答这个问题，请向人事部门确认。",
         needs_approval="这项操作需要您确认后才会执行。",
     ),
@@ -45,6 +48,7 @@ _PHRASES: dict[Language, Phrases] = {
         nearest="These are the nearest lines, which may not apply:",
         outside_brackets="Your figure is in none of the brackets that this rule lists. Please ask HR:",
         stopped="This run reached a limit before it had an answer. Ask a narrower question, or ask HR.",
+        cancelled="This run was cancelled before it had an answer.",
         refused="The language model declined to answer this. Please ask HR.",
         needs_approval="This action waits for your approval.",
     ),

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from sopdesk.access import rules
 from sopdesk.access.callers import Caller
 from sopdesk.agent.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage
 from sopdesk.agent.tools.guards import unknown_outcome
@@ -96,6 +97,12 @@ class Runs:
             runs.update(connection, own_run(connection, self._caller, run_id).id, **dict(feedback))
         return feedback
 
+    def delete(self, run_id: str) -> None:
+        """For admins. It also leaves the gap report."""
+        rules.require_admin(self._caller, "delete a run")
+        with self._database.writing() as connection:
+            runs.delete(connection, tables.runs.c.id == _one(connection, run_id, sa.true()).id)
+
     def _readable(self) -> sa.ColumnElement[bool]:
         kept = tables.runs.c.created_at >= runs.days_ago(self._settings.run_retention_days)
         return kept if self._caller.is_admin else kept & (tables.conversations.c.user == self._caller.name)
@@ -130,7 +137,7 @@ def _trace(connection: sa.Connection, row: RunRow) -> dict[str, Any]:
         warnings.append(_INTERRUPTED)
     elif row.reply is None and row.status != "running":
         warnings.append(_REMOVED)
-    if row.stop_reason in ("cancelled", "interrupted", "error"):  # its steps may not tell what it did
+    if row.stop_reason in ("cancelled", "interrupted", "error", "model_failed"):  # no answer tells what it did
         warnings += [_outcome(tool, result) for tool, result in side_effects.of_run(connection, row.id)]
     answer = "" if row.status == "running" or row.stop_reason == "interrupted" else trace["answer"]
     return {**trace, "answer": answer, "warnings": [*dict.fromkeys(warnings)], "pending_approvals": pending}

@@ -48,7 +48,6 @@ class Run:
         models: Sequence[Model],
         started: Started,
         state: RunState,
-        request_key: str | None,
     ) -> None:
         self._services, self._agent, self._models, self._started, self._state = services, agent, models, started, state
         self._events: asyncio.Queue[Event | None] = asyncio.Queue()
@@ -56,7 +55,7 @@ class Run:
         context = RunContext(
             services.caller, state.today, state.knowledge_bases, state.as_of, state.evidence, state.warnings
         )
-        ledger = Ledger(services.database, started.run_id, request_key)
+        ledger = Ledger(services.database, started.run_id)
         self._speaker = Speaker(agent, models, services.settings, state, emit)
         toolbox = Toolbox(agent.tools, context, ledger, agent.limits.tool_timeout)
         self._loop = Loop(agent, state, self._speaker, toolbox, emit)
@@ -93,9 +92,13 @@ class Run:
             was_cancelled, is_models = isinstance(error, asyncio.CancelledError), isinstance(error, ModelFaultError)
             self._state.stop_reason = "cancelled" if was_cancelled else "model_failed" if is_models else "error"
             self._speaker.withdraw()
+            if was_cancelled:  # a retry may be given this run's result
+                self._speaker.say(phrases_for(self._state.question).cancelled)
             await asyncio.to_thread(self._store, self._answer())
             if isinstance(error, ModelFaultError):
-                raise ModelError(self._speaker.explain(error), self._started.run_id) from None
+                raise ModelError(
+                    " ".join([self._speaker.explain(error), *self._deeds()]), self._started.run_id
+                ) from None
             raise
         finally:
             heartbeat.cancel()
@@ -110,6 +113,13 @@ class Run:
         while True:
             await asyncio.sleep(runs.HEARTBEAT_SECONDS)
             await asyncio.to_thread(renew)
+
+    def _deeds(self) -> list[str]:
+        """Whoever gets only an error would otherwise ask for them again."""
+        acting = {tool.name for tool in self._agent.tools if tool.has_side_effects}
+        done = dict.fromkeys(step.tool for step in self._state.steps if step.tool in acting and step.result.success)
+        unknown = [warning.message for warning in self._state.warnings if warning.code == "outcome_unknown"]
+        return [*(f"The tool {name} had already finished, so do not ask for it again." for name in done), *unknown]
 
     def _never_silent(self) -> None:
         if self._speaker.said.text.strip():

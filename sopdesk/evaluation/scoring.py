@@ -123,6 +123,8 @@ def _ask(desk: Desk, question: Question, knowledge_bases: Sequence[str] | None) 
     try:
         answer = desk.ask(question.question, knowledge_bases=knowledge_bases)
     except ModelError as error:
+        if error.run_id:
+            desk.runs.delete(error.run_id)
         return _trial(question, started, [], [], declined=False).model_copy(update={"error": str(error)})
     # A quote is one line, which may be a part of a longer span.
     hits = [
@@ -132,6 +134,7 @@ def _ask(desk: Desk, question: Question, knowledge_bases: Sequence[str] | None) 
     ]
     sources = [f"{citation.document} · {citation.section}" for citation in answer.citations]
     trial = _trial(question, started, hits, sources, declined=answer.status != "answered")
+    desk.runs.delete(answer.run_id)  # no employee asked it, so it belongs in neither the runs nor the gap report
     expected = _figures(question.answer) - _figures(question.question) if question.evidence else set()
     return trial.model_copy(update={"figures_agree": expected <= _figures(answer.answer) if expected else None})
 

@@ -25,7 +25,6 @@ class RunRow(BaseModel, frozen=True):
     usage: dict[str, int]
     turns: list[dict[str, Any]]
     duration_ms: int
-    request_key: str | None
     request_digest: str | None
     rating: str | None
     comment: str | None
@@ -90,6 +89,10 @@ def days_ago(days: int) -> datetime:
 
 
 def delete_older(connection: sa.Connection, days: int) -> None:
-    if connection.execute(runs.delete().where(runs.c.created_at < days_ago(days))).rowcount:
+    delete(connection, runs.c.created_at < days_ago(days))
+
+
+def delete(connection: sa.Connection, where: sa.ColumnElement[bool]) -> None:
+    if connection.execute(runs.delete().where(where)).rowcount:
         has_runs = sa.exists().where(runs.c.conversation_id == conversations.c.id)
         connection.execute(conversations.delete().where(~has_runs))

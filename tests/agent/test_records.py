@@ -42,9 +42,11 @@ def test_only_admins_read_other_peoples_runs_and_never_see_whose(model_desk):
 
 def test_old_runs_are_hidden_and_then_deleted(model_desk):
     desk = model_desk(run_retention_days=7)
-    desk.ask("Old")
+    old = desk.ask("Old")
     sql(desk, "UPDATE runs SET created_at = datetime('now', '-8 days')")
     assert desk.runs.list().items == []
+    with pytest.raises(NotFoundError):
+        desk.ask("And?", conversation_id=old.conversation_id)
     desk.ask("New")
     assert sql(desk, "SELECT question FROM runs") == [("New",)]
     assert sql(desk, "SELECT count(*) FROM conversations UNION ALL SELECT count(*) FROM run_traces") == [(1,), (1,)]

@@ -172,17 +172,19 @@ def test_after_a_crash_the_outcome_is_unknown_and_not_retried(model_desk, fake, 
     assert len(desk.runs.list(status="failed").items) == 1
 
 
-def test_a_retry_of_a_failed_request_runs_again_but_repeats_no_side_effect(model_desk, fake):
-    keys = []
+def test_a_failed_request_is_run_again_only_if_it_had_not_acted(model_desk, fake):
+    paid = []
 
-    async def pay():
-        keys.append("paid")
+    async def pay(x):
+        paid.append(x)
         return "paid"
 
     desk = model_desk(model_retries=0)
     add_tools(desk, tool("pay", pay, has_side_effects=True, needs_approval=False))
-    fake.play(call("pay"), Reply(status=500), call("pay"), say("Paid."))
+    fake.play(Reply(status=500), call("pay", x=1), Reply(status=500), call("pay", x=2), say("Paid."))
     with pytest.raises(ModelError):
         desk.ask("Pay", idempotency_key="k")
+    with pytest.raises(ModelError, match="pay had already finished"):
+        desk.ask("Pay", idempotency_key="k")
     answer = desk.ask("Pay", idempotency_key="k")
-    assert (answer.answer, answer.steps[0].result.data, keys) == ("Paid.", "paid", ["paid"])
+    assert (answer.status, codes(answer), paid) == ("failed", ["side_effect_done"], [1])

@@ -69,6 +69,7 @@ def test_the_command_scores_lists_misses_and_fails_under(desk, tmp_path, encoder
     assert not passed.code and list(modes) == ["keyword", "semantic", "hybrid", "reranked", "answers"]
     assert (modes["reranked"]["overall"]["mrr"], modes["reranked"]["by_kind"]["plain"]["hit_at_1"]) == (0.5, 1)
     assert modes["answers"]["overall"]["figures_agree"] == 1
+    assert (desk.runs.list().items, desk.gaps()) == ([], [])
 
     failed = run("eval", file, "--mode", "keyword", "--fail-under", "0.9")
     assert failed.code == 1 and "q2: Leave pay?" in failed.out and "under 0.9" in failed.err

@@ -18,10 +18,9 @@ def digest(*parts: object) -> str:
 class Ledger:
     database: Database
     run_id: str
-    request_key: str | None = None  # shared with the other runs of a retried request
 
     def key(self, tool: str, arguments: dict[str, Any]) -> str:
-        return digest(self.request_key or self.run_id, tool, arguments)
+        return digest(self.run_id, tool, arguments)
 
     def decisions(self) -> dict[str, bool]:
         with self.database.reading() as connection:
