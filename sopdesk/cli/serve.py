@@ -1,5 +1,6 @@
 """`sopdesk serve`."""
 
+import secrets
 import socket
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -52,4 +53,5 @@ def _bound(host: str, port: int) -> socket.socket:
 
 def _first_admin_key(desk: "Desk") -> None:
     if not desk.keys.has_admin():
-        say(f"Admin key, shown only this once: {desk.keys.create('admin', role='admin').key}")
+        user = f"admin-{secrets.token_hex(4)}"  # a new user, since the role would reach an existing one's keys too
+        say(f"Admin key, shown only this once: {desk.keys.create(user, role='admin').key}")

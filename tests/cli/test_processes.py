@@ -51,7 +51,9 @@ def test_commands_work_beside_a_server_that_prints_its_admin_key_once(tmp_path):
         return {passage["document"] for passage in reply.raise_for_status().json()["passages"]}
 
     sopdesk("ingest", write(tmp_path / "docs", {"day.txt": "Payday is Friday."}))
+    sopdesk("key", "create", "admin")
     with server(home, output) as url:
+        assert [key["role"] for key in sopdesk("key", "list", "--json").json["items"]] == ["member", "admin"]
         assert url.startswith("http://127.0.0.1:")
         [admin_key] = re.findall(r"sopdesk_\S+", output.read_text())
         assert search(url, admin_key) == {"day.txt"}
