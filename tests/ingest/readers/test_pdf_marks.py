@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ingest.readers.pdf_pages import HEIGHT, WIDTH, Pdf, tables, texts
+from tests.ingest.readers.pdf_pages import HEIGHT, WIDTH, Pdf, tables, texts, wrap
 
 
 def test_a_struck_figure_does_not_run_into_the_new_one():
@@ -40,3 +40,16 @@ def test_a_page_break_may_cut_every_cell_of_a_row(rest, rows):
     cut = "Ten days of paid annual\nleave are given each year"
     pdf = Pdf().table([["New", "Old"], [cut, cut]], y=680).page().table([[rest, "for managers."]])
     assert 1 + sum(len(table) - 1 for table in tables(pdf.read())) == rows
+
+
+def test_tables_that_count_up_with_the_pages_are_no_running_header():
+    pdf = Pdf()
+    for grade, place in zip("123", ["North", "South", "East"], strict=True):
+        pdf.table([["Grade", "Rate"], [grade, "500"]], y=50).text(f"For the {place} office.", y=400).page()
+    assert [table[1][0] for table in tables(pdf.read())] == ["1", "2", "3"]
+
+
+def test_a_second_column_of_one_line_follows_the_first():
+    lines = wrap("员工请假应于三日前填写假单，经主管核准后才可离开岗位，" * 6, 16)[:10]
+    pdf = Pdf().text(lines[0]).text(lines[-1], 320).lines(lines[1:-1], y=146)
+    assert "".join(texts(pdf.read())) == "".join(lines)

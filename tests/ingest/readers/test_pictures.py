@@ -69,3 +69,11 @@ def test_a_picture_on_a_slide_is_read():
     deck = pptx.Presentation()
     deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_picture(picture(), 0, 0, 5 * INCH)
     assert lines(saved(deck), "a.pptx") == [PASTED]
+
+
+def test_a_picture_cut_into_strips_counts_as_one(monkeypatch):
+    monkeypatch.setattr(pictures, "MOST_PICTURES", 0)
+    pdf = Pdf().lines(TYPED)
+    for strip in range(10):
+        pdf.canvas.drawImage(ImageReader(picture()), 72, 500 - 25 * strip, 375, 25)
+    assert "1 large picture(s)" in pdf.read().warnings[0]

@@ -123,12 +123,13 @@ def _are_figures(rows: list[Row]) -> bool:
 
 def _read_as_columns(left: list[Span], right: list[Span], size: float) -> bool:
     """For scans, and pages that were drawn line by line straight across the gutter."""
-    if len(left) < 3 or len(right) < 3:
+    if len(left) < 3 or not right:
         return False
     before = [cells_of(row)[-1] for row in rows_of(left)]
     after = [cells_of(row)[0] for row in rows_of(right)]
     widths = sorted(max(line.right - line.left for line in side) for side in (before, after))
-    return widths[0] > 0.7 * widths[1] and _is_prose(before, size) and _is_prose(after, size)
+    is_tail = len(after) < 3 and len(before) >= 8 and after[0].top < before[1].bottom  # the last lines of the text
+    return widths[0] > 0.7 * widths[1] and _is_prose(before, size) and (is_tail or _is_prose(after, size))
 
 
 def _is_prose(lines: list[Span], size: float) -> bool:

@@ -22,7 +22,9 @@ class Inset:
 
 
 def read_insets(page: Any, number: int, sheet: Sheet, boxes: list[Box], pictures: Pictures) -> Iterator[Inset]:
-    large = [box for box in boxes if _shared_area(box, sheet.box) >= LEAST_AREA and not _is_written_over(box, sheet)]
+    large = [
+        box for box in _whole(boxes) if _shared_area(box, sheet.box) >= LEAST_AREA and not _is_written_over(box, sheet)
+    ]
     if not large:
         return
     from PIL.ImageDraw import Draw
@@ -49,6 +51,20 @@ def read_insets(page: Any, number: int, sheet: Sheet, boxes: list[Box], pictures
             yield Inset(number, _words_above(box, sheet), blocks)
 
 
+def _whole(boxes: list[Box]) -> list[Box]:
+    """Printer drivers cut a picture into strips."""
+    whole: list[Box] = []
+    for box in boxes:
+        if whole and _is_next_strip(whole[-1], box):
+            box = enclose([whole.pop(), box])
+        whole.append(box)
+    return whole
+
+
+def _is_next_strip(one: Box, other: Box) -> bool:
+    return max(abs(one[0] - other[0]), abs(one[2] - other[2]), min(abs(one[3] - other[1]), abs(one[1] - other[3]))) < 1
+
+
 def with_insets(blocks: list[Block], insets: list[Inset]) -> list[Block]:
     """Each follows the whole paragraph above it, so that it cuts no sentence and stays under its heading."""
     placed = list(blocks)
@@ -70,7 +86,8 @@ def _place(inset: Inset, blocks: list[Block]) -> int:
 
 
 def _words_above(box: Box, sheet: Sheet) -> str:
-    above = [span for span in sheet.spans if span.middle < box[1] and span.left < box[2] and squash(span.text)]
+    above = [span for span in sheet.spans if span.middle < box[1] and squash(span.text)]
+    above = [span for span in above if span.left < box[2] and box[0] < span.right] or above
     if not above:
         return ""
     last = max(above, key=lambda span: (round(span.bottom), span.left))

@@ -184,6 +184,7 @@ def _keys(candidate: _Candidate, index: int) -> set[str]:
         alone = any(
             cell.strip("-–— ") == number[0] or (_BARE_NUMBER.fullmatch(cell) and number[0] in cell)
             for cell in candidate.cells
+            if not (isinstance(candidate.source, Grid) and cell.isdigit())  # grade 3 may well be on page 3
         )
         at_an_end = (not after.strip("-–/ 0123456789") and before.rstrip().endswith(tuple("-–—|·•"))) or (
             not before and after.lstrip().startswith(tuple("-–—|·•"))
