@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sopdesk.ingest.blocks import Block, Paragraph, Table
+from sopdesk.ingest.blocks import Block, Heading, Paragraph, Table
 from sopdesk.ingest.titles import CAPTION_BYTES, is_caption
+from sopdesk.text.brackets import is_label
 from sopdesk.text.brackets.conditions import Condition, find_conditions
 from sopdesk.text.fold import fold, squash
 from sopdesk.text.markers import Marker, Rank, leading_marker
@@ -38,7 +39,7 @@ class Numbered:
 
 def numbered(blocks: Sequence[Block]) -> list[Numbered]:
     lines = [Numbered(block, None if isinstance(block, Table) else leading_marker(block.text)) for block in blocks]
-    for step in (_without_contents, _with_parents, _with_annexes, _with_brackets):
+    for step in (_without_contents, _with_parents, _with_annexes, _without_bracket_headings, _with_brackets):
         lines = step(lines)
     return lines
 
@@ -99,6 +100,28 @@ def _with_annexes(lines: list[Numbered]) -> list[Numbered]:
     ]
 
 
+def _without_bracket_headings(lines: list[Numbered]) -> list[Numbered]:
+    """Headings such as "After 5 years", each over one paragraph, are a list that must be read as a whole."""
+    blocks = [line.block for line in lines]
+    levels = {
+        at: block.level
+        for at, (block, below) in enumerate(pairwise(blocks))
+        if isinstance(block, Heading)
+        and isinstance(below, Paragraph)
+        and all(isinstance(after, Heading) and after.level <= block.level for after in blocks[at + 2 : at + 3])
+        and not lines[at].marker
+        and is_label(block.text)
+    }
+    found = list(lines)
+    for at, level in levels.items():
+        continues = levels.get(at - 2) == level and isinstance(found[at - 2].block, Paragraph)
+        # Under a sibling with another subject, they would be cited as part of that one.
+        earlier = (block for before in reversed(range(at)) if isinstance(block := blocks[before], Heading))
+        if continues or (levels.get(at + 2) == level and next(earlier, Heading("", -1)).level < level):
+            found[at] = Numbered(Paragraph(lines[at].text, blocks[at].page), None)
+    return found
+
+
 def _with_brackets(lines: list[Numbered]) -> list[Numbered]:
     joins = [False, *(_are_brackets(above, line) for above, line in pairwise(lines)), False]
     return [
@@ -116,8 +139,15 @@ def _are_brackets(above: Numbered, line: Numbered) -> bool:
     pairs = [(a, b) for a in _bounds(above.rest) for b in _bounds(line.rest) if a.dimension == b.dimension]
     if line.marker.rank == Rank.ARTICLE:  # people cite these, and neighbours often just happen to set limits
         is_short = max(len(above.rest.encode()), len(line.rest.encode())) <= 2 * CAPTION_BYTES
-        return is_short and any(a.first != b.first for a, b in pairs)
+        if not pairs:
+            return False
+        return (is_short and any(a.first != b.first for a, b in pairs)) or _take_turns(above.rest, line.rest, *pairs[0])
     return bool(pairs)
+
+
+def _take_turns(above: str, line: str, a: Condition, b: Condition) -> bool:
+    """Both open with the same words, and one's range starts where the other's ends."""
+    return above[: a.start] == line[: b.start] and (a.last[0] == b.first[0] or a.first[0] == b.last[0])
 
 
 def _bounds(text: str) -> list[Condition]:

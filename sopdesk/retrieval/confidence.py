@@ -7,10 +7,11 @@ glossary topic that the question raises and the best passages never mention coun
 from collections.abc import Sequence
 
 from sopdesk.retrieval.candidates import Candidate
+from sopdesk.retrieval.glossary import Expansion, Glossary, expansions, starter_glossary
 from sopdesk.retrieval.query import Query
 from sopdesk.retrieval.results import Passage
+from sopdesk.text.brackets import subject_of, words_shared
 from sopdesk.text.language import is_chinese
-from sopdesk.text.terms import terms
 from sopdesk.text.wording import Wording
 
 _PASSAGES_READ = 3
@@ -29,12 +30,15 @@ def is_weak(query: Query, ranked: Sequence[Candidate], passages: Sequence[Passag
 
 def _gaps(query: Query, found: str) -> int:
     wording = Wording(found)
-    topics = [expansion for expansion in query.expansions if expansion.is_topic]
-    mentioned = sum(any(phrase in wording for phrase in (topic.said, *topic.means)) for topic in topics)
-    return len(topics) - mentioned + (not mentioned and _shares_no_word(query.text, found))
+    raised = {topic.means for topic in expansions(found, Glossary([]), [starter_glossary()])}
+    topics = [expansion for expansion in query.expansions if expansion.is_topic and subject_of(expansion.said)]
+    mentioned = sum(topic.means in raised or any(name in wording for name in _names(topic)) for topic in topics)
+    # Sharing no word catches a topic that no glossary knows. Across languages it tells nothing by itself.
+    is_comparable = bool(topics) or is_chinese(query.text) == is_chinese(found)
+    return len(topics) - mentioned + (not mentioned and is_comparable and not words_shared(query.text, (), found))
 
 
-def _shares_no_word(question: str, found: str) -> bool:
-    """This catches a topic that no glossary knows, above all in a small knowledge base."""
-    shared = set(terms(question)).intersection(terms(found))
-    return is_chinese(question) == is_chinese(found) and all(len(term) == 1 for term in shared)
+def _names(topic: Expansion) -> list[str]:
+    """English shortens a name to its first word: "severance" for "severance pay"."""
+    first_words = (meaning.partition(" ")[0] for meaning in topic.means if meaning.isascii())
+    return [topic.said, *topic.means, *(word for word in first_words if word in Wording(topic.said))]

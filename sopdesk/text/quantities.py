@@ -41,6 +41,7 @@ LIST_MARKER = (
     r"|[0-9]{1,3}\.(?![0-9])|[a-z][.)] |[㈠-㈩⑴-⒛]"
     r"|[0-9]{1,2}(?:\.[0-9]{1,2}){1,4} (?=年[资假度终龄满休]|[^年个月天日小万元%ymwdh]))"
 )
+_CIRCLED = {ord(first) + n: ord("⑴") + n for first, many in (("①", 20), ("❶", 10), ("➀", 10)) for n in range(many)}
 _LABELS = "|".join(
     (
         f"^{LIST_MARKER}",
@@ -48,7 +49,7 @@ _LABELS = "|".join(
         rf"(?: ?条之 ?{_N})?",
         r"(?:(?<![a-z])(?:article|section|chapter|clause|page|step|form|rule|no\.)|[§#]) ?[0-9][0-9.-]{0,12}",
         rf"(?:民国|西元|公元) ?{_N} ?年",
-        rf"(?<![0-9.,])(?:(?:19|20)[0-9]{{2}}|1[01][0-9]|[一二][九〇零]{_HAN_DIGIT}{{2}}) ?年(?: ?{_N} ?月)?"
+        rf"(?<![0-9.])(?<![0-9],)(?:(?:19|20)[0-9]{{2}}|1[01][0-9]|[一二][九〇零]{_HAN_DIGIT}{{2}}) ?年(?: ?{_N} ?月)?"
         rf"(?: ?{_N} ?[日号])?",
         rf"(?<![0-9]){_N} ?月 ?{_N} ?[日号](?: ?[至到~-] ?{_N} ?[日号])?",
         rf"[每当次本上下]个?月 ?{_N} ?[日号]",
@@ -70,17 +71,19 @@ _UNIT_AFTER = re.compile(
     rf"(?: ?\(不?含\))?[ -]?(?:full |whole |calendar |consecutive |completed )?(?:{_AFTER})(?![a-z])"
 )
 _START = re.compile(
-    rf"{NUMBER}|(?P<half>半|\bhalf an?\b)|(?P<article>\ban?(?= (?:year|month|week|day|hour)\b))",
+    rf"{NUMBER}|(?P<half>半|\bhalf an?\b)|(?P<article>\ban?(?= (?:year|month|week|day|hour|decade)\b))",
 )
 _ASIDE_BEFORE_UNIT = re.compile(r"\+| or (?:more|less|fewer)")  # 10+ years
 _REPEATED_IN_DIGITS = re.compile(r"(?<=[a-z]) \([0-9,]{1,9}\)")  # ten (10) days
-_THOUSANDS = re.compile(r"(k| thousand)(?![a-z])|( million)")
+_THOUSANDS = re.compile(r"(?:(k| thousand| grand)|(w)| million)(?![a-z])")  # w is 萬
+_LETTER_BEFORE = re.compile(r"[a-z](?<![0-9]h)\Z")
+_MILLIONS = re.compile("mm?(?![a-z])")  # only after a currency: $1.2M
 _HALF_BEFORE_UNIT = re.compile(r" ?个半| and a half| ?½")
 _HALF_AFTER_UNIT = re.compile(r"半(?![年个天日月薪小数])| and a half")
 _MORE_BEFORE_UNIT = re.compile(r" ?(?:个多|[多几余])万?")
 _MORE_AFTER_UNIT = re.compile(r" ?(?:多(?![少久长给发领休加出])|出头|有余|and a (?:bit|little)|and some)")
 _A_LITTLE_LESS = re.compile(
-    r"(?:(?:快要?|将近?|即将|接近|(?<![最附])近|就要|差[^,.;。]{0,8}|下个?[月周]就?)[满到]|快要?|将近|接近|(?<![最附])近"
+    r"(?:(?:快要?|将近?|即将|接近|(?<![最附])近|就要|(?<!出)差[^,.;。]{0,8}|(?:下个?[月周]|明年)[就才]?)[满到]|快要?|将近|接近|(?<![最附])近"
     r"|[不未没]有?[到满足达]|almost|nearly|not (?:quite|yet|even)|(?:short|shy) of|coming up on|close to"
     r"|under|(?:less|fewer) than) ?\Z"
 )
@@ -97,9 +100,14 @@ _RANGE_JOINT = re.compile(
 )
 
 
+def fold_keeping_markers(text: str) -> str:
+    """Plain folding would read ①10人 as 110 people."""
+    return fold(text.translate(_CIRCLED))
+
+
 def find_quantities(text: str) -> list[Quantity]:
     """Every quantity, in order. Each end of a range is one, and a unit written once serves both (3-5 years)."""
-    folded = _NOT_QUANTITIES.sub(lambda label: "\0" * len(label[0]), fold(text))
+    folded = _NOT_QUANTITIES.sub(lambda label: "\0" * len(label[0]), fold_keeping_markers(text))
     found: list[Quantity] = []
     for start in _START.finditer(folded):
         if found and start.start() < found[-1].end:
@@ -129,7 +137,9 @@ def _read(folded: str, number: re.Match[str]) -> Quantity | None:
     elif repeated := _REPEATED_IN_DIGITS.match(folded, end):
         end = repeated.end()
     if scale := _THOUSANDS.match(folded, end):
-        value, end = value * (1000 if scale[1] else 10**6), scale.end()
+        value, end = value * (1000 if scale[1] else 10**4 if scale[2] else 10**6), scale.end()
+    elif folded.endswith(("$", "£", "€"), 0, start) and (scale := _MILLIONS.match(folded, end)):
+        value, end = value * 10**6, scale.end()
     elif half := _HALF_BEFORE_UNIT.match(folded, end):
         value, end = value + Decimal("0.5"), half.end()
     elif (more := _MORE_BEFORE_UNIT.match(folded, end)) and (value % 10 == 0 or "个" in more[0]):
@@ -142,9 +152,11 @@ def _read(folded: str, number: re.Match[str]) -> Quantity | None:
     before = _UNIT_BEFORE.search(folded, max(0, start - 12), start)
     if before and (not after or UNITS[str(before.lastgroup)].dimension == UNITS[unit].dimension):
         unit, start = str(before.lastgroup), before.start()
-    elif start and "a" <= folded[start - 1] <= "z" and not after:  # a code, such as B2
+    elif not after and _LETTER_BEFORE.search(folded, max(0, start - 2), start):  # a code, such as B2
         return None
 
+    if unit == "decade":
+        unit, value = "year", value * 10
     if unit in ("year", "month", "week", "day", "hour", "age") and (half := _HALF_AFTER_UNIT.match(folded, end)):
         value, end = value + Decimal("0.5"), half.end()
     if more := _MORE_AFTER_UNIT.match(folded, end):
@@ -155,11 +167,12 @@ def _read(folded: str, number: re.Match[str]) -> Quantity | None:
 def _compound(folded: str, large: Quantity, small: Quantity) -> Quantity | None:
     """2 年 10 個月 as one quantity, but not a condition and its outcome that happen to touch (滿一年七天)."""
     joint = _COMPOUND_JOINT.fullmatch(folded, large.end, small.start)
-    unit = "minute" if (large.unit, small.unit) == ("hour", "point") else small.unit  # 一小時三十分
+    is_minutes = large.unit == "hour" and (small.unit == "point" or (small.unit, small.start) == ("number", large.end))
+    unit = "minute" if is_minutes else small.unit  # 一小時三十分, 1h30
     if not joint or large.lean or unit not in _SMALLER_UNITS.get(large.unit, ()):
         return None
     size = small.value * UNITS[unit].size
-    if size >= UNITS[large.unit].size or _STARTS_AN_OUTCOME.match(folded, small.end):
+    if size > UNITS[large.unit].size or _STARTS_AN_OUTCOME.match(folded, small.end):
         return None
     if counts_in_months(large.unit) == counts_in_months(unit):
         value = large.size / UNITS[unit].size + small.value

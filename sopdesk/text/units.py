@@ -21,6 +21,7 @@ _PIECES = "(?:个|名|位) ?"
 _UNITS = (
     Unit("age", "age", "[周足]?岁|(?:years?|yrs?)[ -](?:old|of age)|y/?o", "age[ds]?(?: of)?"),
     Unit("year", "duration", "(?:个?周|整)?年(?![度级代])|years?|yrs?", size=12 * DAYS_IN_MONTH),
+    Unit("decade", "duration", "decades?", size=120 * DAYS_IN_MONTH),
     Unit("month", "duration", "个?月(?!份)|months?|mos?", size=DAYS_IN_MONTH),
     Unit("week", "duration", "周|个?(?:星期|礼拜)|weeks?|wks?", size=Decimal(7)),
     Unit("day", "duration", "个?(?:工作|日历|自然|营业)[日天]|天|日(?![元圆币期])|(?:working |work ?|business )?days?"),
@@ -32,7 +33,7 @@ _UNITS = (
     Unit("hkd", "money", "港[元币]|hkd", r"hk ?\$|hkd|港币"),
     Unit("jpy", "money", "日[元圆币]|yen|jpy", "jpy|日币"),
     Unit("eur", "money", "欧元|euros?|eur|€", "€|eur"),
-    Unit("gbp", "money", "英镑|gbp", "£|gbp"),
+    Unit("gbp", "money", "英镑|gbp|pounds?|quid", "£|gbp"),
     Unit("yuan", "money", "[元圆]|块钱?|yuan", "¥"),
     Unit("dollar", "money", "dollars?|bucks", r"\$"),
     Unit("percent", "percent", "%|percent|per cent", "百分之"),
@@ -50,7 +51,7 @@ _UNITS = (
     Unit("occasion", "occasions", "次(?!性)|times?|occasions?|occurrences?"),
     Unit("night", "nights", "个?晚上?|夜|nights?"),
     Unit("item", "items", "件|台|笔|items?|units?"),
-    Unit("point", "points", "分(?![之别配])|points?", "scor(?:e[ds]?|ing)(?: of| is)?"),
+    Unit("point", "points", "分(?![之别配])|points?", "scor(?:e[ds]?|ing)(?: of| is)?|(?:分数|得分|评分|成绩)[是为]?"),
     Unit("grade", "grade", "职[等级]|级|等(?![于候待])", "(?:职[等级]|等级)[是为]?|(?:grade|level|band|tier)s?|gs-?"),
     Unit("number", "number"),
 )

@@ -136,6 +136,8 @@ def test_the_description_names_every_function():
         ("36,000/30/8", "150"),
         ("10-3=?", "7"),
         ("10 - 3", "7"),
+        ("你好，1+1=?", "2"),
+        ("0/5", "0"),
     ],
 )
 def test_finds_bare_arithmetic(question, result):
@@ -163,3 +165,7 @@ def test_finds_bare_arithmetic(question, result):
 )
 def test_anything_else_is_not_arithmetic(question):
     assert find_arithmetic(question) is None
+
+
+def test_a_division_by_zero_is_no_date():
+    assert find_arithmetic("1/0") == "1/0"

@@ -9,6 +9,20 @@ RULES = {
     "采购.txt": "采购办法\n\n第一条 采购金额不满5000元的，由组长审批；"
     "5000元以上不满2万元的，由经理审批；2万元以上的，由总经理审批。",
     "聚餐.md": "# 部門聚餐\n\n| 人數 | 補助 |\n|---|---|\n| 5 至 9 人 | 4,000 元 |\n| 10 至 19 人 | 9,000 元 |\n",
+    "parental.md": "# Parental leave\n\n- Less than 1 year of service\n  - 4 weeks at full pay\n"
+    "- 1 year of service or more\n  - 10 weeks at full pay\n",
+    "severance.md": "# Severance\n\n## Under 3 years\n\nYou receive one month's salary.\n\n"
+    "## 3 years or more\n\nYou receive two months' salary.\n",
+    "awards.md": "# Service awards\n\n"
+    + "".join(f"## After {years} years\n\nA ${years}00 voucher.\n\n" for years in (2, 3, 5, 10, 15, 20)),
+    "疗养假.txt": "疗养假办法\n"
+    + "".join(
+        f"第{n}条 员工累计工作{bracket}的，每年可以享受疗养假{days}天，"
+        "休假期间工资照常发放，由所在部门根据业务统筹安排。\n"
+        for n, bracket, days in (("一", "不满十年", "二"), ("二", "已满十年", "六"))
+    ),
+    "久任假.md": "# 久任假\n\n| 年資 | 久任假 |\n|---|---|\n| 未滿3年 | 4日 |\n| 3年以上 | 7日 |\n",
+    "婚假.txt": "員工婚假八日，工資照給。",
     "parking.md": "# Parking\n\nVisitors park on level B2 [2] and register at the gate.",
 }
 
@@ -40,10 +54,24 @@ def test_only_the_bracket_is_quoted_with_its_lead_in(handbook):
         ("我做了五年，辭職要提早多久說？", "- 5 years or more: 8 weeks"),
         ("采购五千元的东西由谁审批？", "5000元以上不满2万元的，由经理审批；"),
         ("十個人聚餐補助多少？", "| 10 至 19 人 | 9,000 元 |"),
+        ("Parental leave with 2 years of service?", "- 10 weeks at full pay"),
+        ("How much severance after 11 months?", "You receive one month's salary."),
+        ("What service award after 18 years?", "A $1500 voucher."),
+        ("工作3年疗养假几天", RULES["疗养假.txt"].split("\n")[1]),
     ],
 )
 def test_brackets_in_lists_sentences_and_tables(rules, question, quote):
     assert quotes(rules.ask(question)) == [quote]
+
+
+def test_a_bracket_of_another_rule_is_not_the_answer(rules):
+    answer = rules.ask("我年資3年，婚假幾天")
+    assert quotes(answer)[0] == "員工婚假八日，工資照給。" and "7日" not in answer.answer
+
+
+@pytest.mark.parametrize("question", ["How many days of bereavement leave after 3 years?", "年資3年，喪假幾天？"])
+def test_a_bracket_does_not_answer_for_a_subject_the_documents_lack(rules, question):
+    assert rules.ask(question).status == "not_found"
 
 
 def test_a_quantity_outside_every_bracket_gets_none_of_them(rules):
@@ -83,6 +111,9 @@ def test_a_follow_up_changes_the_quantity(handbook):
     ("questions", "query"),
     [
         (["Leave after 2 years?", "thanks", "What about 7 years?"], "Leave after 7 years?"),
+        (["Leave after 2 years?", "And at 6?"], "Leave after 6 years?"),
+        (["採購 10.5萬 誰核准", "五十萬元呢"], "採購 五十萬元 誰核准"),
+        (["年資2年特休幾天", "那離職預告呢？"], "那離職預告呢？ 年資 2年"),
         (["婚假幾天？", "那病假呢？"], "那病假呢？"),
         (["How long is sick leave?", "Is it paid?"], "Is it paid? How long is sick leave?"),
     ],

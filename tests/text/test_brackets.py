@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sopdesk.text.brackets import Bracket, select_brackets
+from sopdesk.text.brackets import Bracket, is_label, judge_labels, select_brackets, subject_of
 
 STUDY_LEAVE = """同仁依服務年資給予進修假：
 一、六個月以上二年未滿者，二日。
@@ -82,6 +82,7 @@ def test_ways_of_giving_a_length_of_service(question, markers):
         "我想請八個月",
         "12天夠嗎",
         "2024年3月5日到職",
+        "你好，2020年到職",
         "第4條說什麼",
         "學費3000元",
         "我30歲",
@@ -133,6 +134,55 @@ def test_a_question_with_nothing_to_compare(question):
 def test_the_boundary_goes_where_the_words_put_it(conditions, at_three):
     assert outcomes("3 years", listed(*conditions)) == at_three
     assert outcomes("36個月", table("Tenure", *conditions)) == at_three
+
+
+@pytest.mark.parametrize(
+    ("question", "conditions", "expected"),
+    [
+        ("出差4天補助多少", ("3天以內", "超過3天"), "B"),
+        ("出差一個月補助多少", ("15天以內", "超過15天"), "B"),
+        ("$1.2M of sales", ("under $50,000", "$50,000 or more"), "B"),
+        ("50k in sales", ("under $50,000", "$50,000 or more"), "B"),
+        ("a 900 pound loan", ("up to £1,000", "over £1,000"), "A"),
+        ("每台4萬元，共12萬元", ("10萬元以下", "超過10萬元"), "B"),
+        ("after a decade", ("under 10 years", "10 years or more"), "B"),
+        ("干了俩年", ("不满3年", "满3年"), "A"),
+        ("2 年 12 個月", ("未滿3年", "滿3年"), "B"),
+        ("in my 3rd year", ("under 3 years", "3 years or more"), "A"),
+        ("進公司第四年", ("未滿3年", "滿3年"), "B"),
+        ("第4次遲到", ("3次以內", "4次以上"), "B"),
+        ("遲到45分", ("未滿30分鐘", "30分鐘以上"), "B"),
+        ("遲到一小時有什麼處罰", ("未滿30分鐘", "30分鐘以上"), "B"),
+        ("月薪2w", ("1萬元以下", "超過1萬元"), "B"),
+        ("a flight of 10h30m", ("up to 10 hours", "over 10 hours"), "B"),
+        ("年資壹年", ("未滿1年", "滿1年"), "B"),
+        ("明年就滿五年", ("未滿5年", "滿5年"), "A"),
+        ("考核分數85", ("未達80分", "80分以上"), "B"),
+        ("我今年65", ("未滿65歲", "年滿65歲"), "B"),
+    ],
+)
+def test_everyday_ways_of_giving_a_quantity(question, conditions, expected):
+    assert outcomes(question, listed(*conditions)) == expected
+
+
+@pytest.mark.parametrize("joint", ["\n", ""])
+def test_a_circled_number_is_no_part_of_the_bound(joint):
+    assert outcomes("12人", joint.join(["①10人以下，@A 2000元；", "②11-30人，@B 5000元；"])) == "B"
+
+
+def test_articles_can_be_brackets():
+    assert outcomes("4天", "第一条 不超过3天的，@A 100元。\n第二条 超过3天的，@B 80元。") == "B"
+
+
+def test_conditions_that_stand_alone_are_judged_in_any_order():
+    labels = ["三、滿六年", "交接", "一、滿一年", "二、滿三年"]
+    assert judge_labels("年資四年", labels) == {"一、滿一年": False, "二、滿三年": True, "三、滿六年": False}
+    assert judge_labels("年資四年", ["滿六年", "交接"]) == {}
+    assert not is_label("- Under 2 years: 10 days")
+
+
+def test_the_subject_is_what_the_quantity_leaves():
+    assert subject_of("年資3年婚假幾天") == "婚假幾天"
 
 
 def test_whole_number_ranges_count_completed_years():
@@ -217,6 +267,12 @@ def test_a_row_comes_with_the_header():
             "18 months of service",
             "Notice is at least 1 month for service under 2 years; it is at least 3 months for 2 years or more.",
             "Notice is at least 1 month for service under 2 years;",
+            None,
+        ),
+        (
+            "a $30 lunch",
+            "No receipt is needed for expenses of $25 or less. Expenses over $25 need a receipt.",
+            "Expenses over $25 need a receipt.",
             None,
         ),
         ("年資4年", "未滿3年 7天 3年以上未滿5年 10天 5年以上 14天", "3年以上未滿5年 10天", None),

@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 
+from sopdesk.text.brackets import find_asked
 from sopdesk.text.fold import fold
-from sopdesk.text.quantities import find_quantities
+from sopdesk.text.language import is_chinese
+from sopdesk.text.numerals import NUMBER
+from sopdesk.text.quantities import Quantity, find_quantities
 from sopdesk.text.terms import terms
 
 _COURTESY = re.compile(
@@ -21,6 +24,7 @@ _POINTS_BACK = re.compile(r"它|[这那](?:个(?!月)|些|种|样|项)|^(?:\S+ )
 _FILLER = re.compile(
     r"那么?|如果|要是|假如|换成|的话|年资|工龄|已经|[呢是我满了做有]|\b(?:about|after|with|then|but|worked|service|been|here)\b"
 )
+_NUMBER = re.compile(NUMBER)
 _LONGEST_FOLLOW_UP = 60  # in bytes
 
 
@@ -39,15 +43,29 @@ def _resolved(earlier: str, question: str) -> str:
     folded, quantities = fold(question), find_quantities(question)
     rest = _FILLER.sub(" ", _without(folded, [(quantity.start, quantity.end) for quantity in quantities]))
     if quantities and not terms(rest):  # 那 5 年呢？
-        new = quantities[0]
-        for old in find_quantities(earlier):
-            if old.dimension == new.dimension:
-                return earlier[: old.start] + question[new.start : new.end] + earlier[old.end :]
-        return f"{question} {earlier}"
+        return _with_quantity(earlier, question, quantities[0])
     if _POINTS_BACK.search(folded) or (_FOLLOWS_ON.search(folded) and not terms(rest)):
         topic = _without(earlier, [(quantity.start, quantity.end) for quantity in find_quantities(earlier)])
         return f"{question} {topic}"[:500]
+    service = next((asked.quantity for asked in find_asked(earlier) if asked.topic == "service"), None)
+    if (
+        service and service in find_quantities(earlier) and not quantities and _FOLLOWS_ON.search(folded)
+    ):  # 那離職預告呢？ is about the same person
+        said = earlier[service.start : service.end]
+        return f"{question} {'年資 ' if is_chinese(question) else 'With service of '}{said}"
     return question
+
+
+def _with_quantity(earlier: str, question: str, new: Quantity) -> str:
+    written, olds = question[new.start : new.end], find_quantities(earlier)
+    alike = [old for old in olds if old.dimension == new.dimension]
+    old = next(iter(alike or [old for old in olds if "number" in (old.unit, new.unit)]), None)
+    if old is None:
+        return f"{question} {earlier}"
+    if new.unit == "number":  # "And at 6?" keeps the unit
+        first, *rest = _NUMBER.split(fold(earlier[old.start : old.end]))
+        written = first + written + "".join(rest[:1])
+    return earlier[: old.start] + written + earlier[old.end :]
 
 
 def _without(text: str, spans: Sequence[tuple[int, int]]) -> str:

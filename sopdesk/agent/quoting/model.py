@@ -18,6 +18,8 @@ from sopdesk.agent.quoting.reply import not_found, quote
 from sopdesk.agent.tools.arithmetic import find_arithmetic
 from sopdesk.agent.tools.search_docs import Found
 from sopdesk.encoders.loading import Encoders
+from sopdesk.text.brackets import find_asked, subject_of, words_shared
+from sopdesk.text.terms import terms
 
 
 def quoting_model(encoders: Encoders) -> Model:
@@ -27,7 +29,9 @@ def quoting_model(encoders: Encoders) -> Model:
             str(part.content) for part in parts if isinstance(part, UserPromptPart) and part.content != LAST_TURN
         ]
         returned = [part for part in parts if isinstance(part, ToolReturnPart)]
-        if returned:
+        if len(returned) == 1 and (query := _without_figures(questions, returned[0])):
+            yield _call("search_docs", query=query)
+        elif returned:
             text = await asyncio.to_thread(_answer, questions, returned[-1], encoders)
             for line in text.splitlines(keepends=True):
                 yield line
@@ -43,6 +47,19 @@ def quoting_model(encoders: Encoders) -> Model:
 
 def _call(tool: str, **arguments: Any) -> DeltaToolCalls:
     return {0: DeltaToolCall(tool, json.dumps(arguments))}
+
+
+def _without_figures(questions: list[str], returned: ToolReturnPart) -> str | None:
+    """A second query, for when the question's figures drew the search to rules on other subjects."""
+    result = ToolResult.model_validate(returned.content)
+    if returned.tool_name != "search_docs" or not result.success:
+        return None
+    question, found = standalone(questions), Found.model_validate(result.data)
+    if not found.passages or not find_asked(question) or not terms(subject := subject_of(question)):
+        return None
+    best = found.passages[0]
+    is_astray = found.weak or not words_shared(question, found.also_searched, f"{best.section}\n{best.text}")
+    return subject if is_astray else None
 
 
 def _answer(questions: list[str], returned: ToolReturnPart, encoders: Encoders) -> str:

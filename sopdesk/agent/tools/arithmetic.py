@@ -177,8 +177,8 @@ def _date(text: str) -> date:
 
 
 _ASKING = re.compile(
-    r"请问|请|麻烦|帮我|帮忙|[计试]?算一?下|计算|算算?|等于|[是为得]?(?:多少|几)|是|[呢啊呀]|谢谢"
-    r"|\b(?:please|what is|what.?s|how much is|calculate|compute|equals?)\b|[=?!:。]|[,.](?![0-9])|(?<![0-9]),"
+    r"请问|请|麻烦|帮我|帮忙|[计试]?算一?下|计算|算算?|等于|[是为得]?(?:多少|几)|是|[呢啊呀]|谢谢|[你您]好"
+    r"|\b(?:hi|hello|please|what is|what.?s|how much is|calculate|compute|equals?)\b|[=?!:。]|[,.](?![0-9])|(?<![0-9]),"
 )
 _OPERATOR_WORDS = re.compile(
     r"(?P<plus>加上?|\bplus\b)|(?P<minus>减[去掉]?|\bminus\b)|(?P<over>除以|\bdivided by\b)"
@@ -191,7 +191,7 @@ _OPERATION = re.compile(r"[0-9%)] *[-+*/%^]+[ (-]*[0-9.]")
 _DATE_OR_CODE = re.compile(
     rf"(?<![0-9])(?:{_DATE}|[0-9]{{1,2}}/[0-9]{{1,2}}/20[0-9]{{2}})|(?<![0-9.,])0[0-9]|\.[0-9]+\.|[0-9] +[0-9]"
 )
-_RANGE_OR_DAY = re.compile(r"[0-9.,]+(?:-[0-9.,]+)+|(?:1[01][0-9]/)?[0-9]{1,2}/[0-9]{1,2}")
+_RANGE_OR_DAY = re.compile(r"[0-9.,]+(?:-[0-9.,]+)+|(?:1[01][0-9]/)?[1-9][0-9]?/[1-9][0-9]?")
 _ASKS_FOR_RESULT = re.compile("[=算]|等于|多少|calculate|compute|what|how much|equal|[减除]|minus|divided")
 
 

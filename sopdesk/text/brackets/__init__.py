@@ -2,9 +2,22 @@
 
 `conditions` reads one bracket's bounds; `prose` and `tables` find the brackets of a passage; `groups` decides which of
 them are alternatives to each other; `choice` holds the question's quantity against each group.
+`labels` does the same for conditions that stand alone, and `subject` says what else the question is about.
 """
 
+from sopdesk.text.brackets.asked import find_asked
 from sopdesk.text.brackets.choice import BracketChoice, select_brackets
 from sopdesk.text.brackets.groups import Bracket
+from sopdesk.text.brackets.labels import is_label, judge_labels
+from sopdesk.text.brackets.subject import subject_of, words_shared
 
-__all__ = ["Bracket", "BracketChoice", "select_brackets"]
+__all__ = [
+    "Bracket",
+    "BracketChoice",
+    "find_asked",
+    "is_label",
+    "judge_labels",
+    "select_brackets",
+    "subject_of",
+    "words_shared",
+]

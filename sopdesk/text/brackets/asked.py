@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sopdesk.text.brackets.conditions import Condition, Point, find_conditions
 from sopdesk.text.brackets.topics import topic_after, topic_before
 from sopdesk.text.fold import fold
+from sopdesk.text.numerals import NUMBER, parse_number
 from sopdesk.text.quantities import Quantity, find_quantities
 from sopdesk.text.units import UNITS
 
@@ -21,19 +22,31 @@ class Asked:
 
 
 _PAUSE = re.compile(r"[,;。?!]|\. ")
-_RATE_OR_REMAINDER_BEFORE = re.compile(r"(?:每满?|差|还[有剩要]|再过|剩下?|提[前早]|\b(?:per|every|each|another)) ?\Z")
+_RATE_OR_REMAINDER_BEFORE = re.compile(
+    r"(?:每满?|(?<!出)差|还[有剩要]|再过|剩下?|提[前早]|\b(?:per|every|each|another)) ?\Z"
+)
 _REMAINDER_AFTER = re.compile(r" (?:short|shy|left|until|away from|in advance|from now)\b|[以之]?后(?!,?[有可能])")
 _PER_ONE = re.compile(r"内|[^,]{0,4}(?:有|可|能|最多|上限|几|多少|总共)")
-_ELAPSED_BEFORE = re.compile(r"(?:[满了]|刚好|\b(?:for|after|been|here|worked|about|only|just|exactly|take)) ?\Z")
-_AGE_BEFORE = re.compile(r"(?:\b(?:i'm|i am|turn(?:ed|ing|s)?)|年[龄纪]是?) ?\Z")
+_ELAPSED_BEFORE = re.compile(
+    r"(?:[满了]|刚好|出差|外派|住院|\b(?:for|after|been|here|worked|about|only|just|exactly|take)) ?\Z"
+)
+_AGE_BEFORE = re.compile(r"(?:\b(?:i'm|i am|turn(?:ed|ing|s)?)|年[龄纪]是?|我今年) ?\Z")
 _ABOUT_MONEY = re.compile(
-    r"薪|工资|金额|费|钱|款|价|[买购花]|报[帐账销支]|salary|cost|pric|spen[dt]|purchas|buy|expens|amount"
+    r"薪|工资|金额|费|钱|款|价|[买购花卖]|报[帐账销支]|业绩|销售|预算|收入"
+    r"|salary|cost|pric|spen[dt]|purchas|buy|expens|amount|sales|sold|budget|loan|invoice|earn|income"
+)
+_LATE_BEFORE = re.compile(r"(?:迟到|早退|晚到|加班)了? ?\Z")  # 遲到45分 is not a score
+_TOTAL_BEFORE = re.compile(r"(?:共计?|合计|总[计价额]|\btotal(?:l?ing| of| is)?)[是为:]? ?\Z")
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_ORDINAL = re.compile(
+    rf"第 ?(?P<chinese>{NUMBER}) ?(?=次|年|个月|周)"
+    rf"|\b(?:(?P<digits>[0-9]{{1,2}})(?:st|nd|rd|th)|(?P<word>{'|'.join(_ORDINALS)}))(?= (?:year|month|week|time)\b)"
 )
 
 
 def find_asked(question: str) -> list[Asked]:
-    folded = fold(question)
-    conditions = find_conditions(folded, [_with_implied_unit(folded, q) for q in find_quantities(question)])
+    folded = _ORDINAL.sub(_as_cardinal, fold(question))
+    conditions = find_conditions(folded, [_with_implied_unit(folded, q) for q in find_quantities(folded)])
     asked: list[Asked] = []
     for at, condition in enumerate(conditions):
         earliest = conditions[at - 1].end if at else 0
@@ -43,12 +56,25 @@ def find_asked(question: str) -> list[Asked]:
         topic = (topic_after(after) or topic_before(before)) if quantity.dimension == "duration" else None
         if asked and before.strip() in ("、", "或", "or"):  # 年資三、四年
             topic = topic or asked[-1].topic
+        if _TOTAL_BEFORE.search(before):  # 每台4萬元，共12萬元
+            asked = [part for part in asked if part.quantity.dimension != quantity.dimension]
         if not _is_beside_the_point(folded, quantity, before, after, topic):
             asked.append(Asked(quantity, *_span(condition), topic))
     return asked
 
 
+def _as_cardinal(ordinal: re.Match[str]) -> str:
+    """The fifth time makes five times, but in the third year only two are complete."""
+    written = ordinal["chinese"] or ordinal["digits"]
+    number = parse_number(written) if written else _ORDINALS.index(ordinal["word"]) + 1
+    if not number:
+        return ordinal[0]
+    return f" {number}" if ordinal.string.startswith(("次", " time"), ordinal.end()) else f" {number - 1}-{number}"
+
+
 def _with_implied_unit(folded: str, quantity: Quantity) -> Quantity:
+    if quantity.unit == "point" and _LATE_BEFORE.search(folded, max(0, quantity.start - 4), quantity.start):
+        return replace(quantity, unit="minute")
     if quantity.unit != "number":
         return quantity
     if quantity.value < 100:
@@ -69,6 +95,8 @@ def _is_beside_the_point(folded: str, quantity: Quantity, before: str, after: st
         return False
     if folded.startswith(("a ", "an "), quantity.start):
         return not after.startswith((" ago", " of "))
+    if quantity.dimension == "time" and not re.search("几|多少", after):
+        return False
     return bool(_PER_ONE.match(after)) and topic_before(before[-4:]) is None
 
 

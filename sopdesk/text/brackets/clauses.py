@@ -21,7 +21,7 @@ class Clause:
 _MARKER = re.compile(LIST_MARKER)
 _CLAUSE_END = re.compile(r"[;。!?]|(?<!e\.g)(?<!i\.e)(?<!u\.s)\.(?= [a-z*]|$)")
 _PAUSE = re.compile(
-    r",(?![0-9]{3}(?![0-9]))|(?<![0-9]),|、| / | (?=and |but |or |while )|(?=\([0-9一二三四五六七八九十]\))"
+    r",(?![0-9]{3}(?![0-9]))|(?<![0-9]),|、| / | (?=and |but |or |while )|(?=\([0-9一二三四五六七八九十]\)|[⑴-⒇])"
 )
 # A limit on what is granted or owed, a fine, or a rate: none of these is a condition.
 _OUTCOME_BEFORE = re.compile(

@@ -8,11 +8,11 @@ from sopdesk.text.brackets.clauses import Clause, find_clauses
 from sopdesk.text.brackets.groups import Bracket, Candidate, Group, continues, is_ladder, split_into_groups, terms
 from sopdesk.text.brackets.topics import topic_after, topic_before, topic_of_lead_in
 from sopdesk.text.fold import fold
-from sopdesk.text.quantities import LIST_MARKER
+from sopdesk.text.quantities import LIST_MARKER, fold_keeping_markers
 
 _MARKER = re.compile(LIST_MARKER)
 _NUMBERING = re.compile("(?P<digit>[0-9]+)|(?P<han>[一二三四五六七八九十]+)|(?P<letter>[a-z]+)|(?P<sign>[㈠-㈩⑴-⒛])")
-_HEADING = re.compile(r"#|第 ?[0-9一二三四五六七八九十百零-]{1,8} ?[条章节]|article [0-9]")
+_HEADING = re.compile(r"#|第 ?[0-9一二三四五六七八九十百零-]{1,8} ?[章节]")  # articles in one passage are brackets
 _DEADLINE = re.compile(r"^within|^after|^from|(?<!以)内$|起$")
 _MARKED_AS_CONDITION = re.compile(r"[^,;。]{0,8}(?:者|的,|:)")
 _PLAIN = ""
@@ -27,7 +27,7 @@ class _Found:
 def groups_in_prose(lines: list[str]) -> list[Group]:
     """`lines` has no table in it."""
     lines = [line for line in lines if line.strip()]
-    folded = [fold(line) for line in lines]
+    folded = [fold_keeping_markers(line) for line in lines]
     styles = [_marker_style(line) for line in folded]
     sequences: dict[tuple[int, str, str], list[_Found]] = defaultdict(list)
     open_lists: list[tuple[str, int]] = []  # the style and first line of each list that is still going on
@@ -71,7 +71,7 @@ def _groups(found: list[_Found], is_list: bool) -> list[Group]:
 
 
 def _in_line(line: str, at: int, clauses: list[Clause], lead_in: str | None, is_item: bool) -> list[_Found]:
-    folded = fold(line)
+    folded = fold_keeping_markers(line)
     found = [_Found(_candidate(line, folded, clause, lead_in), (at, clause.sentence)) for clause in clauses]
     if is_item and (len(found) == 1 or not continues([found[0].candidate], found[1].candidate)):
         return [_with_bracket(found[0], line.strip(), lead_in)]
@@ -89,7 +89,9 @@ def _in_line(line: str, at: int, clauses: list[Clause], lead_in: str | None, is_
     for index, each in enumerate(found[1:], 1):
         text = each.candidate.bracket.text
         # A clause with a subject of its own needs no opening, which might name another bracket's outcome.
-        if terms(fold(opening)) and opening not in text and each.candidate.subject <= found[0].candidate.subject:
+        subject = each.candidate.subject
+        has_own_subject = bool(subject) if opening.isascii() else not subject <= found[0].candidate.subject
+        if terms(fold(opening)) and opening not in text and not has_own_subject:
             found[index] = _with_bracket(each, text, opening)
     return found
 

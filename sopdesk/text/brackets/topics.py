@@ -10,6 +10,10 @@ _TOPICS = re.compile(
 )
 
 
+def service_spans(folded: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _TOPICS.finditer(folded) if match.lastgroup == "service"]
+
+
 def topic_before(folded: str) -> str | None:
     """The topic named last in the words that lead up to a quantity."""
     named = [match.lastgroup for match in _TOPICS.finditer(folded)]
