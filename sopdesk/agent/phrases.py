@@ -12,6 +12,7 @@ class Phrases:
     not_found: str
     nearest: str
     outside_brackets: str
+    unmatched: str
     stopped: str
     cancelled: str
     refused: str
@@ -24,6 +25,7 @@ _PHRASES: dict[Language, Phrases] = {
         quoting="以下引用文件原文（未設定語言模型）：",
         not_found="文件中找不到明確的答案，請向人資確認。",
         nearest="最接近的內容如下，但可能與問題無關：",
+        unmatched="規定列出了多種情形，我無法判斷問題中的數字或日期屬於哪一種，請核對完整條文。",
         outside_brackets="問題中的數量不在這項規定列出的任何級距內，請向人資確認：",
         stopped="這次查詢在得到答案前就達到上限。請把問題問得更具體，或向人資確認。",
         cancelled="這次查詢在得到答案前就被取消了。",
@@ -35,6 +37,7 @@ _PHRASES: dict[Language, Phrases] = {
         quoting="以下引用文件原文（未配置语言模型）：",
         not_found="文件中找不到明确的答案，请向人事部门确认。",
         nearest="最接近的内容如下，但可能与问题无关：",
+        unmatched="规定列出了多种情形，我无法判断问题中的数字或日期属于哪一种，请核对完整条文。",
         outside_brackets="问题中的数量不在这项规定列出的任何区间内，请向人事部门确认：",
         stopped="这次查询在得到答案前就达到上限。请把问题问得更具体，或向人事部门确认。",
         cancelled="这次查询在得到答案前就被取消了。",
@@ -46,6 +49,7 @@ _PHRASES: dict[Language, Phrases] = {
         quoting="Quoted from the documents (no language model is set):",
         not_found="The documents do not seem to answer this. Please ask HR.",
         nearest="These are the nearest lines, which may not apply:",
+        unmatched="This rule lists several cases, and I could not tell which is yours. Please read all of it.",
         outside_brackets="Your figure is in none of the brackets that this rule lists. Please ask HR:",
         stopped="This run reached a limit before it had an answer. Ask a narrower question, or ask HR.",
         cancelled="This run was cancelled before it had an answer.",

@@ -79,6 +79,11 @@ def test_a_quantity_outside_every_bracket_gets_none_of_them(rules):
     assert answer.status == "not_found" and "4,000" not in answer.answer
 
 
+def test_a_bracket_that_was_not_worked_out_comes_with_a_caution(rules):
+    assert "could not tell which" in rules.ask("I joined in March 2019. How much notice must I give?").answer
+    assert "could not tell which" not in rules.ask("How much notice must I give after 7 years?").answer
+
+
 def test_quotes_are_verbatim_and_know_their_page(handbook):
     answer = handbook.ask("平日加班費怎麼算？")
     assert 1 <= len(answer.citations) <= 3 and answer.citations[0].page

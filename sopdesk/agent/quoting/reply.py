@@ -1,5 +1,6 @@
 """Lays out the quoted lines as an answer."""
 
+import re
 from collections.abc import Sequence
 
 from sopdesk.agent.citing import MARKER
@@ -8,12 +9,16 @@ from sopdesk.agent.phrases import Phrases
 from sopdesk.agent.prompt import NOT_FOUND_MARK
 from sopdesk.agent.tools.search_docs import Found, FoundPassage
 from sopdesk.encoders.protocols import Reranker
-from sopdesk.text.brackets import select_brackets
+from sopdesk.text.brackets import find_asked, select_brackets
+from sopdesk.text.fold import fold
+from sopdesk.text.markers import is_list_item
+from sopdesk.text.quantities import find_quantities
 from sopdesk.text.sections import HEADING_SEPARATOR, Section
 
 _MOST_LINES = 3
 _PASSAGES_READ = 3
 _MARGIN = 3.0  # a line that scores this far below the best is left out
+_YEAR = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?!\d)|1[01]\d ?年)")  # Western, or of the Republic of China
 
 
 def not_found(phrases: Phrases, note: str | None) -> str:
@@ -33,7 +38,18 @@ def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> 
     if not ranked:
         return not_found(phrases, found.note)
     opening = f"{not_found(phrases, None)} {phrases.nearest}" if found.weak else phrases.quoting
-    return f"{opening}\n\n{_laid_out(_best(ranked), passages)}"
+    best = _best(ranked)
+    caution = f"\n\n{phrases.unmatched}" if _may_be_the_wrong_case(question, best[0], ranked) else ""
+    return f"{opening}\n\n{_laid_out(best, passages)}{caution}"
+
+
+def _may_be_the_wrong_case(question: str, chosen: Line, ranked: Sequence[Line]) -> bool:
+    """The question gives a figure or a date, yet the line was picked from a list of figures by its words alone."""
+    if chosen.is_bracket or not (find_asked(question) or _YEAR.search(fold(question))):
+        return False
+    listed = [line for line in ranked if line.passage == chosen.passage and line.lead_in == chosen.lead_in]
+    cases = [line for line in listed if (line.lead_in or is_list_item(line.text)) and find_quantities(line.text)]
+    return chosen in cases and len(cases) > 1
 
 
 def _best(ranked: Sequence[Line]) -> list[Line]:
