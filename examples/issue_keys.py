@@ -3,7 +3,7 @@
     python examples/issue_keys.py staff.csv > new-keys.csv
 
 The list is a UTF-8 CSV file with the columns user, role and groups. Separate groups with semicolons.
-New keys are printed once and cannot be shown again. Revoke leavers' keys with `sopdesk key revoke`.
+New keys are printed once and cannot be shown again. Remove leavers with `sopdesk user delete`.
 """
 
 import argparse
@@ -34,7 +34,7 @@ def issue_keys(desk: Desk, staff: Path) -> bool:
             groups = [group.strip() for group in row["groups"].split(";") if group.strip()]
             try:
                 if user in known:
-                    desk.keys.update(user, role=role, groups=groups)
+                    desk.users.update(user, role=role, groups=groups)
                 else:
                     new_keys.writerow([user, desk.keys.create(user, role=role, groups=groups).key])
                     known.add(user)

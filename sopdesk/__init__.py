@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sopdesk.admin.jobs import Job
     from sopdesk.agent.answers import Answer, Citation, Delta, PendingApproval, Reset, Started, Step
     from sopdesk.agent.gaps import Gap
     from sopdesk.agent.records import RunRecord
@@ -20,6 +21,7 @@ __all__ = [
     "Desk",
     "Gap",
     "IngestReport",
+    "Job",
     "Passage",
     "PendingApproval",
     "Reset",
@@ -32,7 +34,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `sopdesk --help` and the reader process start quickly.
-_MODULES = ("errors", "retrieval.results", "agent.answers", "desk", "agent.records", "agent.gaps")
+_MODULES = ("errors", "retrieval.results", "agent.answers", "desk", "admin.jobs", "agent.records", "agent.gaps")
 
 
 def __getattr__(name: str) -> Any:

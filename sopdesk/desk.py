@@ -5,28 +5,38 @@ import copy
 import os
 from collections.abc import AsyncGenerator, Coroutine, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date, datetime
+from contextlib import AbstractContextManager
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sopdesk.access import rules
+from sopdesk.access.audit import AuditLog
+from sopdesk.access.authentication import Authentication
 from sopdesk.access.callers import OPERATOR, Caller, checked_groups
+from sopdesk.access.credentials import Credentials, Vault
 from sopdesk.access.keys import Keys
+from sopdesk.access.rate_limits import Kind, RateLimits
+from sopdesk.access.users import Users
 from sopdesk.admin.documents import Documents
 from sopdesk.admin.glossaries import Glossaries
+from sopdesk.admin.job_worker import JobWorker
+from sopdesk.admin.jobs import Jobs
 from sopdesk.admin.knowledge_bases import KnowledgeBases
+from sopdesk.admin.upkeep import Upkeep
 from sopdesk.agent.answers import Answer, Event, final_answer
-from sopdesk.agent.checkup import Checkup
+from sopdesk.checkup import Checkup
 from sopdesk.encoders.loading import Encoders
-from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError
+from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError, StorageError
+from sopdesk.ingest.isolation import IsolatedParser, read_limits
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.ingest.planning import Input, Upload
 from sopdesk.ingest.report import IngestReport, OnProgress
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Searcher
-from sopdesk.settings import Settings, load_settings
-from sopdesk.store.database import Database
+from sopdesk.settings import Day, Settings, checked_day, load_settings
+from sopdesk.store.database import open_database
+from sopdesk.store.index.opening import open_indexes
 from sopdesk.store.knowledge_bases import DEFAULT
 
 if TYPE_CHECKING:
@@ -39,7 +49,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Names = Sequence[str] | str | None
-Day = date | str | None
 
 
 class Desk:
@@ -48,10 +57,16 @@ class Desk:
     def __init__(self, home: str | os.PathLike[str] | None = None, **settings: Any) -> None:
         """Keyword arguments are settings, and win over the environment: `Desk("data", model="ollama:NAME")`."""
         self.settings = load_settings(**settings, **({} if home is None else {"home": home}))
-        self._database = Database(self.settings.home)
+        self._database = open_database(self.settings)
+        self._indexes = open_indexes(self._database, self.settings)
         self._encoders = Encoders(self.settings)
-        self._searcher = Searcher(self._database, self._encoders, self.settings)
-        self._agents = cache(partial(_built_in_agents, self.settings, self._searcher))
+        self._searcher = Searcher(self._database, self._indexes, self._encoders, self.settings)
+        self._agents = cache(
+            partial(_built_in_agents, self.settings, self._searcher, Vault(self._database, self.settings))
+        )
+        self.authentication = Authentication(self._database, self.settings)
+        self._rate_limits = RateLimits(self._database, self.settings)
+        self._worker = JobWorker(self._database, self._encoders, self.settings, self._indexes.refresh)
         self._caller = OPERATOR
 
     def __enter__(self) -> Self:
@@ -61,12 +76,28 @@ class Desk:
         self.close()
 
     def close(self) -> None:
-        self._searcher.close()
+        self._indexes.close()
         self._database.close()
 
     def with_key(self, key: str) -> Self:
-        """The same desk with the rights of the key's user."""
-        return self._acting_as(Keys(self._database, self.settings.admin_key).authenticate(key))
+        """The same desk with the rights of whoever holds this key, or this token of the identity provider."""
+        return self._acting_as(self.authentication.bearer_of(key))
+
+    def with_session(self, token: str) -> Self:
+        return self._acting_as(self.authentication.in_session(token))
+
+    def spend(self, kind: Kind) -> None:
+        """Count one against the user's rate limit. Whatever serves other people calls this first."""
+        self._rate_limits.spend(self._caller, kind)
+
+    def working(self) -> AbstractContextManager[None]:
+        """Within this, a thread carries out queued jobs, as it does in `sopdesk serve`."""
+        rules.require_admin(self._caller, "carry out jobs")
+        return self._worker.running()
+
+    @property
+    def caller(self) -> Caller:
+        return self._caller
 
     @property
     def knowledge_bases(self) -> KnowledgeBases:
@@ -82,8 +113,27 @@ class Desk:
 
     @property
     def keys(self) -> Keys:
-        rules.require_admin(self._caller, "manage keys")
-        return Keys(self._database, self.settings.admin_key)
+        return Keys(self._database, self._caller)
+
+    @property
+    def users(self) -> Users:
+        return Users(self._database, self._caller)
+
+    @property
+    def credentials(self) -> Credentials:
+        return Credentials(self._database, self.settings, self._caller)
+
+    @property
+    def audit_log(self) -> AuditLog:
+        return AuditLog(self._database, self._caller)
+
+    @property
+    def jobs(self) -> Jobs:
+        return Jobs(self._database, self.settings, self._caller, self._encoders.embedder_name, self._worker.wake)
+
+    @property
+    def upkeep(self) -> Upkeep:
+        return Upkeep(self._database, self._indexes, self.settings, self._caller)
 
     @property
     def runs(self) -> "Runs":
@@ -100,6 +150,7 @@ class Desk:
         prune: bool = False,
         groups: Names = None,
         effective_from: Day = None,
+        supersedes: str | None = None,
         allow_private_urls: bool = True,
         on_progress: OnProgress | None = None,
     ) -> IngestReport:
@@ -112,11 +163,14 @@ class Desk:
             self._caller,
             knowledge_base,
             None if groups is None else checked_groups(groups),
-            _day(effective_from),
+            checked_day(effective_from),
+            supersedes,
         )
         self.knowledge_bases.create(knowledge_base, exist_ok=True)
         many: list[Any] = [inputs] if is_one else list(inputs)  # type: ignore[arg-type]
-        return ingestion.run(many, source, prune, allow_private_urls, on_progress or (lambda progress: None))
+        report = on_progress or (lambda progress: None)
+        with IsolatedParser(read_limits(self.settings)) as parser:
+            return ingestion.run(many, parser, report, allow_private=allow_private_urls, source=source, prune=prune)
 
     def search(
         self,
@@ -129,7 +183,7 @@ class Desk:
         as_of: Day = None,
         explain: bool = False,
     ) -> SearchResult:
-        names, day = _names(knowledge_bases), _day(as_of)
+        names, day = _names(knowledge_bases), checked_day(as_of)
         return self._searcher.search(self._caller, query, names, mode, rerank, top_k, day, explain)
 
     def ask(
@@ -158,7 +212,7 @@ class Desk:
         """The run's events as they happen. The last is the Answer. Closing the stream cancels the run."""
         from sopdesk.agent.asking import Request
 
-        request = Request(question, _names(knowledge_bases), agent, conversation_id, _day(as_of))
+        request = Request(question, _names(knowledge_bases), agent, conversation_id, checked_day(as_of))
         return self._asking().ask(request, idempotency_key)
 
     def decide(self, run_id: str, approval_id: str, *, approve: bool) -> Answer:
@@ -179,11 +233,13 @@ class Desk:
         return find_gaps(self._database, self._encoders, min(days or kept, kept))
 
     def doctor(self) -> Checkup:
-        """Try each configured model with a real tool call."""
+        """Check the database, the index, the encoders and optional programs, and try each model with a tool call."""
+        from sopdesk.admin.health import Health
         from sopdesk.agent.doctor import check_models
 
         rules.require_admin(self._caller, "run the doctor")
-        checks = _wait_for(check_models(self._asking().services, self._agents()["default"]))
+        checks = Health(self._database, self._indexes, self._encoders, self.authentication, self.settings).checks()
+        checks += _wait_for(check_models(self._asking().services, self._agents()["default"]))
         return Checkup(ok=all(check.ok for check in checks), checks=checks)
 
     def metrics(self) -> str:
@@ -219,14 +275,20 @@ class Desk:
 
     def warm_up(self) -> list[str]:
         """Load the encoders, the model's library and the index now. Returns what an admin should mend."""
-        self._asking().open_models(self._agents()["default"])
+        faults, asking = [], self._asking()
+        try:
+            agent = asking.agent(None)
+        except ConfigurationError as error:  # the server must start, or nobody could store the credential through it
+            faults.append(str(error))
+        else:
+            asking.open_models(agent)
         self._encoders.reranker.score([("warm", "up")])
         self._encoders.embedder.embed_query("warm up")
         try:
             self.search("warm up", rerank=False)
-        except EmbedderMismatchError as error:
-            return [str(error)]
-        return []
+        except (EmbedderMismatchError, StorageError) as error:
+            faults.append(str(error))
+        return faults
 
     def _acting_as(self, caller: Caller) -> Self:
         view = copy.copy(self)
@@ -241,10 +303,10 @@ class Desk:
         return Asking(services, self._searcher, self._agents())
 
 
-def _built_in_agents(settings: Settings, searcher: Searcher) -> "dict[str, AgentDefinition]":
+def _built_in_agents(settings: Settings, searcher: Searcher, vault: Vault) -> "dict[str, AgentDefinition]":
     from sopdesk.agent.definition import default_agent
 
-    agent = default_agent(settings, searcher)
+    agent = default_agent(settings, searcher, vault)
     return {agent.name: agent}
 
 
@@ -261,10 +323,3 @@ def _wait_for(work: Coroutine[Any, Any, Result]) -> Result:
 
 def _names(names: Names) -> list[str] | None:
     return [names] if isinstance(names, str) else list(names or ()) or None
-
-
-def _day(day: Day) -> date | None:
-    try:
-        return date.fromisoformat(day) if isinstance(day, str) else day.date() if isinstance(day, datetime) else day
-    except ValueError as error:
-        raise InvalidInputError(f"{day!r:.40} is not a date. Write it as YYYY-MM-DD.") from error

@@ -41,6 +41,18 @@ class ForbiddenError(SopdeskError):
     code = "forbidden"
 
 
+class RateLimitedError(SopdeskError):
+    code = "rate_limited"
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds
+
+
+class IdentityProviderError(SopdeskError):
+    code = "identity_provider"
+
+
 class ConfigurationError(SopdeskError):
     code = "configuration"
 
@@ -51,6 +63,10 @@ class EncoderUnavailableError(SopdeskError):
 
 class StorageError(SopdeskError):
     code = "storage"
+
+
+class NewerDataError(StorageError):
+    code = "newer_data"
 
 
 class ToolError(SopdeskError):

@@ -4,20 +4,24 @@ import tomllib
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
-from sopdesk.errors import ConfigurationError
+from sopdesk.errors import ConfigurationError, InvalidInputError
 
 SETTINGS_FILE = Path("sopdesk.toml")
 EMAIL_ADDRESS = r"[A-Za-z0-9_+'-][A-Za-z0-9._+'-]{0,63}@[A-Za-z0-9.-]{1,253}"
 
+Day = date | str | None
+Listed = Annotated[tuple[str, ...], NoDecode]  # separated by commas
+
 
 class Settings(BaseSettings):
-    """Each field is described in docs/operations.md."""
+    """Each field is described in docs/operations.md, or on a page that it links to."""
 
     model_config = SettingsConfigDict(
         env_prefix="SOPDESK_",
@@ -34,6 +38,21 @@ class Settings(BaseSettings):
     admin_key: SecretStr | None = Field(None, min_length=16)
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
+    public_url: str | None = None
+    secret_key: SecretStr | None = Field(None, min_length=32)
+    requests_per_minute: int = Field(1200, ge=0)
+    questions_per_minute: int = Field(120, ge=0)
+
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_audience: str | None = None
+    oidc_scopes: str = "openid profile email"
+    oidc_groups_claim: str = "groups"
+    oidc_admin_groups: Listed = ()
+    oidc_editor_groups: Listed = ()
+    oidc_member_groups: Listed = ()
+    session_hours: float = Field(8, gt=0, le=24 * 90)
 
     model: str | None = None
     model_url: str | None = None
@@ -60,7 +79,7 @@ class Settings(BaseSettings):
     smtp_user: str | None = None
     smtp_password: SecretStr | None = None
     email_from: str | None = Field(None, pattern=f"^{EMAIL_ADDRESS}$")
-    email_domains: Annotated[tuple[str, ...], NoDecode] = ()
+    email_domains: Listed = ()
 
     run_retention_days: int = Field(90, ge=1, le=36_500)
     metrics_key: SecretStr | None = Field(None, min_length=16)
@@ -83,8 +102,11 @@ class Settings(BaseSettings):
     max_read_seconds: float = Field(900, gt=0)
     allow_private_urls: bool = False
 
-    database_url: str | None = None
+    database_url: SecretStr | None = None
     qdrant_url: str | None = None
+    qdrant_key: SecretStr | None = None
+    qdrant_shards: int = Field(1, ge=1)
+    qdrant_replicas: int = Field(1, ge=1)
 
     @field_validator("home", "cache")
     @classmethod
@@ -97,12 +119,30 @@ class Settings(BaseSettings):
         listed = given.replace(",", " ").split() if isinstance(given, str) else given
         return [str(domain).lower().removeprefix("@") for domain in listed]
 
-    @field_validator("database_url", "qdrant_url")
+    @field_validator("oidc_admin_groups", "oidc_editor_groups", "oidc_member_groups", mode="before")
     @classmethod
-    def _refuse_servers(cls, url: str | None) -> None:
-        # Ignoring it would put the data somewhere the admin does not expect.
-        if url:
-            raise ValueError("this version keeps everything in SOPDESK_HOME and cannot use a server; unset it")
+    def _groups(cls, given: str | list[str]) -> list[str]:
+        return [name.strip() for name in (given.split(",") if isinstance(given, str) else given) if name.strip()]
+
+    @field_validator("public_url", "qdrant_url", "oidc_issuer")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.port == 0:
+            raise ValueError("it needs the form https://HOST or http://HOST:PORT, with no user or password")
+        return url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _provider_is_usable(self) -> Self:
+        if self.oidc_issuer:
+            issuer = urlsplit(self.oidc_issuer)
+            if issuer.scheme != "https" and issuer.hostname not in ("localhost", "127.0.0.1", "::1"):
+                raise ValueError("SOPDESK_OIDC_ISSUER must use https, or its keys could be swapped on the way")
+            if not (self.oidc_client_id or self.oidc_audience):
+                raise ValueError("SOPDESK_OIDC_ISSUER needs SOPDESK_OIDC_CLIENT_ID or SOPDESK_OIDC_AUDIENCE")
+        return self
 
     @model_validator(mode="after")
     def _overlap_leaves_room(self) -> Self:
@@ -123,6 +163,13 @@ class Settings(BaseSettings):
 
     def today(self) -> date:
         return datetime.now(self.time_zone).date()
+
+
+def checked_day(day: Day) -> date | None:
+    try:
+        return date.fromisoformat(day) if isinstance(day, str) else day.date() if isinstance(day, datetime) else day
+    except ValueError as error:
+        raise InvalidInputError(f"{day!r:.40} is not a date. Write it as YYYY-MM-DD.") from error
 
 
 def _settings_file() -> dict[str, Any]:

@@ -17,6 +17,7 @@ class Caller:
     name: str
     role: Role
     groups: tuple[str, ...] = ()
+    display_name: str | None = None
 
     @property
     def is_admin(self) -> bool:
@@ -25,10 +26,16 @@ class Caller:
 
 # The command line, Python and SOPDESK_ADMIN_KEY. No user can be given this name.
 OPERATOR = Caller("(operator)", "admin")
+# Starts the name of each user of the identity provider. No key's user can have a colon.
+FROM_PROVIDER = "oidc:"
+
+
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
 
 
 def checked_name(kind: str, name: str) -> str:
-    if not _NAME.fullmatch(name):
+    if not is_name(name):
         raise InvalidInputError(
             f"{name[:80]!r} cannot name a {kind}. Use 1 to 64 letters (in any script), digits, spaces and _ - . @ +, "
             "starting and ending with a letter or digit."

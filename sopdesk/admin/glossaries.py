@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sopdesk.access import rules
+from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError, NotFoundError
 from sopdesk.store import glossary
@@ -37,12 +37,15 @@ class Glossaries:
         entry = GlossaryEntry(term=_checked(term), means=[_checked(meaning) for meaning in meanings])
         with self._database.writing() as connection:
             glossary.put(connection, rules.editable(connection, self._caller, knowledge_base).id, entry)
+            details = {"knowledge_base": knowledge_base, "means": entry.means}
+            audit.record(connection, self._caller, "glossary.set", entry.term, **details)
         return entry
 
     def remove(self, term: str, knowledge_base: str = DEFAULT) -> None:
         with self._database.writing() as connection:
             if not glossary.remove(connection, rules.editable(connection, self._caller, knowledge_base).id, tidy(term)):
                 raise NotFoundError(f"The glossary of '{knowledge_base}' has no term {term[:80]!r}.")
+            audit.record(connection, self._caller, "glossary.remove", tidy(term), knowledge_base=knowledge_base)
 
 
 def _checked(phrase: str) -> str:

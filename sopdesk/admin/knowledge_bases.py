@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import sqlalchemy as sa
 
-from sopdesk.access import rules
+from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller, checked_groups, checked_name
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConflictError, InvalidInputError
@@ -58,6 +58,7 @@ class KnowledgeBases:
                 rules.require_editor(self._caller, "create a knowledge base")
             if not exists:
                 knowledge_bases.insert(connection, name, self._caller.name, **columns)
+                audit.record(connection, self._caller, "kb.create", name, access=access, groups=columns["groups"])
             elif not exist_ok:
                 raise ConflictError(f"The name '{name}' is taken. Choose another.")
         return self.get(name)
@@ -83,6 +84,7 @@ class KnowledgeBases:
                 kept_groups if groups is None else groups,
             )
             knowledge_bases.update(connection, base.id, **columns)
+            audit.record(connection, self._caller, "kb.update", name, access=access, groups=columns["groups"])
         return self.get(name)
 
     def delete(self, name: str) -> None:
@@ -91,12 +93,16 @@ class KnowledgeBases:
             if name == DEFAULT:
                 raise ConflictError("'default' always exists. Delete its documents with: sopdesk doc delete")
             knowledge_bases.delete(connection, base.id)
+            audit.record(connection, self._caller, "kb.delete", name)
+        self._database.backend.erase_deleted()
 
     def reindex(self, name: str, *, on_progress: OnProgress | None = None) -> KnowledgeBaseInfo:
         """Chunk and embed every document again, with the embedder and chunk size that are set now."""
-        with self._database.reading() as connection:
-            base = rules.owned(connection, self._caller, name)
-        reindex(self._database, self._encoders, self._settings, base.id, on_progress or (lambda progress: None))
+        with self._database.reading() as connection:  # before the embedder is loaded
+            rules.owned(connection, self._caller, name)
+        reindex(
+            self._database, self._encoders, self._settings, self._caller, name, on_progress or (lambda progress: None)
+        )
         return self.get(name)
 
     def _info(self, connection: sa.Connection, base: KnowledgeBase) -> KnowledgeBaseInfo:

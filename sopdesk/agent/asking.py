@@ -3,18 +3,19 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 import sqlalchemy as sa
 from pydantic_ai.models import Model
 
+from sopdesk.access.credentials import Vault
 from sopdesk.agent.answers import Answer, Delta, Event, Started
 from sopdesk.agent.context import Evidence
 from sopdesk.agent.definition import DEFAULT_AGENT, AgentDefinition
 from sopdesk.agent.opening import open_history
 from sopdesk.agent.providers import open_model
-from sopdesk.agent.records import answer_of, own_run
+from sopdesk.agent.records import answer_of, is_withheld, own_run
 from sopdesk.agent.run import Run, Services
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import digest
@@ -81,11 +82,11 @@ class Asking:
     def _stored_answer(self, run_id: str) -> Answer | None:
         with self.services.database.reading() as connection:
             row = own_run(connection, self.services.caller, run_id)
-            return None if row.status == "running" else answer_of(connection, row)
+            return None if row.status == "running" else answer_of(connection, self.services.caller, row)
 
     def _begin(self, request: Request, idempotency_key: str | None) -> Run | Started:
         caller, settings = self.services.caller, self.services.settings
-        question, agent = checked_question(request.question, "question"), self._agent(request.agent)
+        question, agent = checked_question(request.question, "question"), self.agent(request.agent)
         if idempotency_key is not None and not 1 <= len(idempotency_key) <= _LONGEST_IDEMPOTENCY_KEY:
             raise InvalidInputError(f"An idempotency key has 1 to {_LONGEST_IDEMPOTENCY_KEY} characters.")
         self.searcher.check(caller, request.knowledge_bases)
@@ -112,7 +113,8 @@ class Asking:
 
     def _decide(self, run_id: str, approval_id: str, approve: bool) -> Run | Started:
         with self.services.database.reading() as connection:
-            agent = self._agent(own_run(connection, self.services.caller, run_id).agent)
+            name = own_run(connection, self.services.caller, run_id).agent
+        agent = self.agent(name)
         models = self.open_models(agent)
         # One transaction, so that of several deciding at once exactly one takes the run up.
         with self.services.database.writing() as connection:
@@ -126,7 +128,9 @@ class Asking:
             checkpoint = runs.state_of(connection, run_id)
             if row.status == "needs_approval" and checkpoint is None:
                 raise ConflictError("A document that this run relied on was deleted. Ask the question again.")
-            pending = [approval.id for approval in answer_of(connection, row).pending_approvals]
+            if is_withheld(connection, self.services.caller, run_id):
+                raise ConflictError("You may no longer read a document that this run relied on. Ask again.")
+            pending = [approval.id for approval in answer_of(connection, self.services.caller, row).pending_approvals]
             if checkpoint is None or approval_id not in pending:
                 raise NotFoundError("That run waits for no approval with that id.")
             side_effects.decide(connection, run_id, approval_id, approve)
@@ -135,10 +139,12 @@ class Asking:
             runs.update(connection, run_id, status="running", alive_at=datetime.now(UTC))
             return Run(self.services, agent, models, started, RunState.model_validate_json(checkpoint))
 
-    def _agent(self, name: str | None) -> AgentDefinition:
+    def agent(self, name: str | None) -> AgentDefinition:
+        """With its models' stored keys filled in."""
         if (agent := self.agents.get(DEFAULT_AGENT if name is None else name)) is None:
             raise NotFoundError(f"There is no agent named {name!r:.80}. Choose from: {', '.join(self.agents)}.")
-        return agent
+        vault = Vault(self.services.database, self.services.settings)
+        return replace(agent, models=tuple(replace(choice, key=vault.resolve(choice.key)) for choice in agent.models))
 
     def _earlier(self, conversation_id: str) -> list[tuple[str, Answer]]:
         with self.services.database.reading() as connection:
@@ -147,7 +153,7 @@ class Asking:
             columns = tables.runs.c
             ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])
             rows = runs.load(connection, ended, limit=_EXCHANGES_REMEMBERED)
-            exchanges = [(row.question, answer_of(connection, row)) for row in reversed(rows)]
+            exchanges = [(row.question, answer_of(connection, self.services.caller, row)) for row in reversed(rows)]
         return [(question, reply) for question, reply in exchanges if reply.answer and reply.stop_reason != "cancelled"]
 
     def _load_encoders(self) -> None:

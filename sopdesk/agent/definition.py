@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 from pydantic import SecretStr
 
+from sopdesk.access.credentials import Vault
 from sopdesk.agent.tools.base import Tool
 from sopdesk.agent.tools.calculator import CALCULATOR
 from sopdesk.agent.tools.search_docs import search_docs
@@ -50,10 +51,10 @@ class AgentDefinition:
         return self.models[0].name == QUOTING
 
 
-def default_agent(settings: Settings, searcher: Searcher) -> AgentDefinition:
+def default_agent(settings: Settings, searcher: Searcher, vault: Vault) -> AgentDefinition:
     tools = [search_docs(searcher), CALCULATOR]
     if settings.smtp_host and settings.email_from and settings.email_domains:
-        tools.append(send_email(settings))
+        tools.append(send_email(settings, vault))
     models = [ModelChoice(settings.model or QUOTING, settings.model_url, settings.model_key)]
     if settings.model and settings.fallback_model:
         url, key = settings.fallback_model_url, settings.fallback_model_key

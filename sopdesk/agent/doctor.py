@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 from typing import Any
 
-from sopdesk.agent.checkup import Check
+from sopdesk.access.credentials import Vault
 from sopdesk.agent.context import Evidence, RunContext
 from sopdesk.agent.definition import QUOTING, AgentDefinition, ModelChoice
 from sopdesk.agent.faults import TOOL_CALLING_ADVICE, ModelFaultError
@@ -17,6 +17,7 @@ from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import Ledger
 from sopdesk.agent.tools.search_docs import SEARCH_DOCS, Found, FoundPassage
 from sopdesk.agent.tools.toolbox import Toolbox
+from sopdesk.checkup import Check
 from sopdesk.errors import SopdeskError
 
 _QUESTION = "What is the door code of the test room? Search the documents."
@@ -33,6 +34,10 @@ async def check_models(services: Services, agent: AgentDefinition) -> list[Check
 async def _try(services: Services, agent: AgentDefinition, choice: ModelChoice) -> tuple[bool, str]:
     if choice.name == QUOTING:
         return True, "No language model is used, so answers quote the documents."
+    try:
+        choice = replace(choice, key=Vault(services.database, services.settings).resolve(choice.key))
+    except SopdeskError as error:
+        return False, str(error)
     [search] = [replace(tool, call=_made_up_search) for tool in agent.tools if tool.name == SEARCH_DOCS]
     agent = replace(agent, tools=(search,), models=(choice,), limits=replace(agent.limits, max_steps=2))
     state = RunState(question=_QUESTION, today=services.settings.today(), evidence=Evidence(), has_mended=True)

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from sopdesk.access import rules
+from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.agent.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage
 from sopdesk.agent.tools.guards import unknown_outcome
@@ -24,6 +24,7 @@ RunStatus = Literal[Status, "running"]
 
 LONGEST_COMMENT = 2000
 _REMOVED = Notice(code="trace_removed", message="A document that this run saw was deleted, and its trace with it.")
+_WITHHELD = Notice(code="trace_withheld", message="This run saw a document that you may no longer read.")
 _INTERRUPTED = Notice(code="interrupted", message="The process ended before this run did.")
 
 
@@ -84,7 +85,7 @@ class Runs:
     def get(self, run_id: str) -> RunRecord:
         with self._database.reading() as connection:
             row = _one(connection, run_id, self._readable())
-            return RunRecord.model_validate({**_trace(connection, row), **_summary(row)})
+            return RunRecord.model_validate({**_trace(connection, self._caller, row), **_summary(row)})
 
     def rate(self, run_id: str, rating: Rating, comment: str | None = None) -> Feedback:
         """A later rating replaces an earlier one."""
@@ -101,7 +102,9 @@ class Runs:
         """For admins. It also leaves the gap report."""
         rules.require_admin(self._caller, "delete a run")
         with self._database.writing() as connection:
-            runs.delete(connection, tables.runs.c.id == _one(connection, run_id, sa.true()).id)
+            if _one(connection, run_id, sa.true()).user != self._caller.name:
+                audit.record(connection, self._caller, "run.delete", run_id)
+            runs.delete(connection, tables.runs.c.id == run_id)
 
     def _readable(self) -> sa.ColumnElement[bool]:
         kept = tables.runs.c.created_at >= runs.days_ago(self._settings.run_retention_days)
@@ -112,8 +115,13 @@ def own_run(connection: sa.Connection, caller: Caller, run_id: str) -> RunRow:
     return _one(connection, run_id, tables.conversations.c.user == caller.name)
 
 
-def answer_of(connection: sa.Connection, row: RunRow) -> Answer:
-    return Answer.model_validate({**_trace(connection, row), **_summary(row)})
+def answer_of(connection: sa.Connection, caller: Caller, row: RunRow) -> Answer:
+    return Answer.model_validate({**_trace(connection, caller, row), **_summary(row)})
+
+
+def is_withheld(connection: sa.Connection, caller: Caller, run_id: str) -> bool:
+    """Rights are judged now: a document that is narrowed after a mistake must not live on in old answers."""
+    return not caller.is_admin and runs.saw_any(connection, run_id, ~rules.documents_in(connection, caller))
 
 
 def _one(connection: sa.Connection, run_id: str, allowed: sa.ColumnElement[bool]) -> RunRow:
@@ -128,8 +136,16 @@ def _summary(row: RunRow) -> dict[str, Any]:
     return {**row.model_dump(exclude={"user", "reply"}), "run_id": row.id, "feedback": feedback}
 
 
-def _trace(connection: sa.Connection, row: RunRow) -> dict[str, Any]:
-    trace = {"answer": "", "citations": [], "steps": [], "warnings": [], "pending_approvals": [], **(row.reply or {})}
+def _trace(connection: sa.Connection, caller: Caller, row: RunRow) -> dict[str, Any]:
+    reply = {"warnings": [_WITHHELD]} if is_withheld(connection, caller, row.id) else row.reply or {}
+    trace: dict[str, Any] = {
+        "answer": "",
+        "citations": [],
+        "steps": [],
+        "warnings": [],
+        "pending_approvals": [],
+        **reply,
+    }
     decided = side_effects.decisions(connection, row.id)
     pending = [approval for approval in trace["pending_approvals"] if approval["id"] not in decided]
     warnings = [Notice.model_validate(warning) for warning in trace["warnings"]]

@@ -1,26 +1,43 @@
 """The application."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
-from sopdesk.api import ask, keys, knowledge, monitoring, runs, search
+from sopdesk.api import ask, documents, jobs, knowledge, monitoring, people, runs, search, sign_in, upkeep
 from sopdesk.api.gate import Gate
 from sopdesk.api.problems import Problem, answer_errors_as_problems
 from sopdesk.desk import Desk
 
 
 def create_app(desk: Desk) -> FastAPI:
-    app = FastAPI(title="sopdesk", version=version("sopdesk"), redoc_url=None)
+    @asynccontextmanager
+    async def carrying_out_jobs(_app: FastAPI) -> AsyncIterator[None]:
+        with ExitStack() as work:
+            work.enter_context(desk.working())
+            yield
+            await asyncio.to_thread(work.close)
+
+    app = FastAPI(
+        title="sopdesk",
+        version=version("sopdesk"),
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+        lifespan=carrying_out_jobs,
+        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
+    )
+    app.state.desk = desk
     app.add_middleware(Gate, desk=desk)
     app.add_middleware(monitoring.Watch)
     answer_errors_as_problems(app)
     app.include_router(monitoring.router)
-    for module in (ask, search, runs, knowledge, keys):
-        app.include_router(
-            module.router, prefix="/v1", responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}}
-        )
+    app.include_router(sign_in.router)
+    for module in (ask, search, runs, knowledge, documents, jobs, people, upkeep):
+        app.include_router(module.router, prefix="/v1")
 
     @app.get("/", include_in_schema=False)
     async def front_page() -> RedirectResponse:

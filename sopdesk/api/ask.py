@@ -1,5 +1,6 @@
 """Asking a question, and deciding on the calls that its run waits for."""
 
+import asyncio
 from datetime import date
 from typing import Annotated, Any
 
@@ -34,6 +35,7 @@ class Decision(Body):
 async def ask(
     request: AskRequest, desk: CallersDesk, idempotency_key: Annotated[str | None, Header()] = None
 ) -> Response:
+    await asyncio.to_thread(desk.spend, "questions")
     options = request.model_dump(exclude={"stream"})
     return RunReply(desk.ask_stream(**options, idempotency_key=idempotency_key), request.stream)
 

@@ -1,20 +1,22 @@
-"""Checks the key and the size of a request before any of its body is read."""
+"""Checks who is calling, their rate and the size of a request, before any of its body is read."""
 
 import asyncio
 import hmac
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sopdesk.api.problems import problem_of
 from sopdesk.desk import Desk
-from sopdesk.errors import NotAuthenticatedError, SopdeskError
+from sopdesk.errors import ForbiddenError, NotAuthenticatedError, SopdeskError
 
-OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json"})
+OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json", "/auth/login", "/auth/callback"})
+SESSION_COOKIE = "sopdesk_session"
 _MB = 2**20
 
 
@@ -24,21 +26,42 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
-            headers = Headers(scope=scope)
+            request = Request(scope)
             try:
-                desk = await self._desk_for(_bearer_key(headers), scope["path"])
+                request.state.desk = await asyncio.to_thread(self._admit, request)
             except SopdeskError as error:
                 return await problem_of(error).response()(scope, receive, send)
-            scope.setdefault("state", {})["desk"] = desk
             is_upload = scope["path"].endswith("/documents")
-            receive = _limited(receive, headers, 1 + (self._desk.settings.max_file_mb if is_upload else 0))
+            receive = _limited(receive, request.headers, 1 + (self._desk.settings.max_file_mb if is_upload else 0))
+            send = _uncached(send)
         return await self._app(scope, receive, send)
 
-    async def _desk_for(self, key: str, path: str) -> Desk:
-        scraper = self._desk.settings.metrics_key
-        if path == "/metrics" and scraper and hmac.compare_digest(key.encode(), scraper.get_secret_value().encode()):
-            return self._desk
-        return await asyncio.to_thread(self._desk.with_key, key)
+    def _admit(self, request: Request) -> Desk:
+        desk = self._desk_for(request)
+        desk.spend("requests")
+        return desk
+
+    def _desk_for(self, request: Request) -> Desk:
+        if "authorization" not in request.headers and (session := request.cookies.get(SESSION_COOKIE)):
+            _require_our_own_page(request, site_of(request, self._desk))
+            return self._desk.with_session(session)
+        key, scraper = _bearer_key(request.headers), self._desk.settings.metrics_key
+        is_scraper = scraper and hmac.compare_digest(key.encode(), scraper.get_secret_value().encode())
+        return self._desk if is_scraper and request.scope["path"] == "/metrics" else self._desk.with_key(key)
+
+
+def site_of(request: Request, desk: Desk) -> str:
+    """Where browsers reach this service."""
+    return desk.settings.public_url or str(request.base_url).rstrip("/")
+
+
+def _require_our_own_page(request: Request, site: str) -> None:
+    """A browser sends its cookie with a form from any page on the company's domain, but says whose page it was."""
+    if request.method in ("GET", "HEAD") or request.headers.get("sec-fetch-site") == "same-origin":
+        return
+    ours = urlsplit(site)
+    if request.headers.get("origin") != f"{ours.scheme}://{ours.netloc}":
+        raise ForbiddenError("A signed-in browser may send this only from sopdesk's own pages. Programs use a key.")
 
 
 def _bearer_key(headers: Headers) -> str:
@@ -48,6 +71,17 @@ def _bearer_key(headers: Headers) -> str:
             "Send a key as 'Authorization: Bearer KEY'. An admin can run: sopdesk key create USER"
         )
     return key.strip()
+
+
+def _uncached(send: Send) -> Send:
+    """A proxy must not hand one user's reply to the next."""
+
+    async def uncached(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+        await send(message)
+
+    return uncached
 
 
 def _limited(receive: Receive, headers: Headers, megabytes: int) -> Receive:

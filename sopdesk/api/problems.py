@@ -18,6 +18,7 @@ _STATUSES = (
     (errors.ForbiddenError, 403),
     (errors.NotFoundError, 404),
     (errors.ConflictError, 409),
+    (errors.RateLimitedError, 429),
     (errors.ModelError, 502),
     (errors.SopdeskError, 503),
 )
@@ -30,13 +31,15 @@ class Problem(BaseModel, frozen=True):
     detail: str
     code: str
     run_id: str | None = None
+    retry_after: int | None = None  # seconds
 
     def body(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
 
     def response(self, headers: dict[str, str] | None = None) -> JSONResponse:
         challenge = {"WWW-Authenticate": "Bearer"} if self.status == 401 else {}
-        return JSONResponse(self.body(), self.status, challenge | (headers or {}), "application/problem+json")
+        pause = {"Retry-After": str(self.retry_after)} if self.retry_after else {}
+        return JSONResponse(self.body(), self.status, challenge | pause | (headers or {}), "application/problem+json")
 
 
 def problem_of(error: Exception) -> Problem:
@@ -51,8 +54,10 @@ def problem_of(error: Exception) -> Problem:
     else:
         status, detail, code = 500, "Something went wrong. The server's log has the cause.", "internal"
     detail = detail.encode(errors="replace").decode()  # it may echo input that is not valid Unicode
-    title, run_id = HTTPStatus(status).phrase, getattr(error, "run_id", None)
-    return Problem(title=title, status=status, detail=detail, code=code, run_id=run_id)
+    extras = {name: getattr(error, name, None) for name in ("run_id", "retry_after")}
+    return Problem.model_validate(
+        {"title": HTTPStatus(status).phrase, "status": status, "detail": detail, "code": code, **extras}
+    )
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:

@@ -5,7 +5,24 @@ from typing import Annotated
 
 import typer
 
-from sopdesk.cli import ask, demo, doc, doctor, evaluate, glossary, ingest, kb, key, run, search, serve
+from sopdesk.cli import (
+    ask,
+    credential,
+    demo,
+    doc,
+    doctor,
+    evaluate,
+    glossary,
+    ingest,
+    job,
+    kb,
+    key,
+    run,
+    search,
+    serve,
+    upkeep,
+    user,
+)
 from sopdesk.cli.output import StderrHandler
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -13,10 +30,10 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
-app.command()(doctor.doctor)
-app.command()(run.gaps)
-for name, group in {"kb": kb.app, "doc": doc.app, "glossary": glossary.app, "key": key.app, "run": run.app}.items():
-    app.add_typer(group, name=name, no_args_is_help=True)
+for for_admins in (run.gaps, doctor.doctor, upkeep.backup, upkeep.restore, upkeep.purge, upkeep.audit):
+    app.command()(for_admins)
+for group in (kb, doc, glossary, user, key, credential, run, job):
+    app.add_typer(group.app, name=group.__name__.rpartition(".")[2], no_args_is_help=True)
 
 
 def _print_version(wanted: bool) -> None:

@@ -9,7 +9,7 @@ import typer
 
 from sopdesk.cli.ask import show_answer
 from sopdesk.cli.ingest import show_report
-from sopdesk.cli.options import Host, Port, open_desk
+from sopdesk.cli.options import Host, Port
 from sopdesk.cli.output import note, say, showing_progress
 from sopdesk.cli.serve import run_server
 
@@ -28,11 +28,14 @@ def demo(
     port: Port = None,
 ) -> None:
     """Try sopdesk on a fictional company's handbook, in a data folder of its own."""
+    from sopdesk.desk import Desk
     from sopdesk.settings import load_settings
 
     settings = load_settings()
     key = settings.admin_key or secrets.token_urlsafe(24)
-    with open_desk(home=settings.home / "demo", admin_key=key, host=host, port=port) as desk:
+    address = {"host": host or settings.host, "port": settings.port if port is None else port}
+    # Never on the company's own servers, where the sample would answer beside the real policies.
+    with Desk(settings.home / "demo", database_url=None, qdrant_url=None, admin_key=key, **address) as desk:
         note(f"Reading the sample handbook into {desk.settings.home}")
         with showing_progress() as on_progress:
             report = desk.ingest(handbook(), source="handbook", prune=True, on_progress=on_progress)

@@ -1,15 +1,20 @@
 """`sopdesk doc`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sopdesk.cli.options import AnyKb, Json, open_desk
-from sopdesk.cli.output import note, say, say_json, say_list, say_table
+from sopdesk.cli.options import AnyKb, Groups, Json, NoGroups, chosen_groups, day_option, open_desk
+from sopdesk.cli.output import note, say, say_json, say_list, say_result
+
+if TYPE_CHECKING:
+    from sopdesk.store.editions import Edition
 
 app = typer.Typer(help="Manage documents.")
 
 Name = Annotated[str, typer.Argument(metavar="DOCUMENT", help="Its id, or its path if only one has that path.")]
+EditionNumber = Annotated[int | None, typer.Option(metavar="N", help="One edition, from `doc history`.")]
 
 
 @app.command("list")
@@ -19,43 +24,136 @@ def list_all(kb: AnyKb = None, as_json: Json = False) -> None:
         say_list(
             lambda cursor: desk.documents.list(kb, cursor=cursor),
             as_json,
-            ["ID", "KB", "DOCUMENT", "EDITIONS", "GROUPS", "SOURCE"],
-            lambda d: [d.document_id, d.knowledge_base, d.document, len(d.editions), ", ".join(d.groups), d.source],
+            ["ID", "KB", "DOCUMENT", "EDITIONS", "EXPIRES", "GROUPS", "SOURCE"],
+            lambda d: [
+                d.document_id,
+                d.knowledge_base,
+                d.document,
+                len(d.editions),
+                d.expires_on,
+                ", ".join(d.groups),
+                d.source,
+            ],
             "There are no documents yet. Add some with: sopdesk ingest FOLDER",
         )
 
 
 @app.command()
-def show(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
+def show(document: Name, kb: AnyKb = None, edition: EditionNumber = None, as_json: Json = False) -> None:
     """Print the edition in force, as it was read."""
     with open_desk() as desk:
-        found = desk.documents.get(document, kb)
+        found = desk.documents.get(document, kb, edition=edition)
     if as_json:
         say_json(found)
     else:
-        note(f"{found.document} in '{found.knowledge_base}', from {found.source}\n")
+        [shown] = (each for each in found.editions if each.number == found.edition)
+        note(f"{found.document} in '{found.knowledge_base}', from {found.source}. {_heading(shown)}\n")
         say(found.text)
 
 
 @app.command()
-def history(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
-    """List a document's editions."""
-    from sopdesk.store.paging import Page
-
+def download(
+    document: Name,
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    kb: AnyKb = None,
+    edition: EditionNumber = None,
+) -> None:
+    """Write a document's original bytes to a new file."""
     with open_desk() as desk:
-        editions = desk.documents.get(document, kb).editions
-    if as_json:
-        say_json(Page(items=editions))
-    else:
-        rows = [[e.number, e.effective_from, e.effective_until, e.created_at.date(), e.size] for e in editions]
-        say_table(["EDITION", "FROM", "UNTIL", "INGESTED", "BYTES"], rows)
+        original = desk.documents.original(document, kb, edition=edition)
+    with file.open("xb") as new:
+        new.write(original)
 
 
 @app.command()
-def delete(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
-    """Delete a document and all its editions. Its file on disk is left alone."""
+def history(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
+    """List a document's editions, and what each one changed."""
     with open_desk() as desk:
-        deleted = desk.documents.delete(document, kb)
-    say(
-        deleted.model_dump_json(indent=2) if as_json else f"Deleted {deleted.document} from '{deleted.knowledge_base}'."
-    )
+        editions, zone = desk.documents.history(document, kb), desk.settings.time_zone
+    if as_json:
+        return say_json(editions)
+    for edition in editions.items:
+        say(f"{_heading(edition)} Ingested {edition.created_at.astimezone(zone):%Y-%m-%d}.")
+        if edition.changes == []:
+            say("  The text is the same.")
+        section = None
+        for change in edition.changes or ():
+            if change.section != section:
+                say(f"  {(section := change.section) or '(before the first heading)'}")
+            for sign, lines in (("-", change.removed), ("+", change.added)):
+                for line in lines:
+                    say(f"    {sign} {line}")
+    return None
+
+
+@app.command()
+def edit(
+    document: Name, kb: AnyKb = None, groups: Groups = None, no_groups: NoGroups = False, as_json: Json = False
+) -> None:
+    """Change which groups may read a document."""
+    if (groups := chosen_groups(groups, no_groups)) is None:
+        raise typer.BadParameter("Give --group or --no-groups.")
+    with open_desk() as desk:
+        found = desk.documents.set_groups(document, groups, kb)
+    readers = ", ".join(found.groups) or f"every reader of '{found.knowledge_base}'"
+    say_result(found, as_json, f"{found.document} may be read by: {readers}.")
+
+
+@app.command()
+def expire(
+    document: Name,
+    on: Annotated[str | None, day_option("--on", "The first day on which it no longer holds. Default: today.")] = None,
+    kb: AnyKb = None,
+    as_json: Json = False,
+) -> None:
+    """Stop a document from answering. It still does with an earlier --as-of."""
+    with open_desk() as desk:
+        found = desk.documents.expire(document, kb, on=on)
+    say_result(found, as_json, f"{found.document} no longer answers from {found.expires_on}.")
+
+
+@app.command()
+def supersede(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="Its id or path.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its id or path, in the same knowledge base.")],
+    on: Annotated[str | None, day_option("--on", "The day NEW takes over. Default: its own date, else today.")] = None,
+    kb: AnyKb = None,
+    as_json: Json = False,
+) -> None:
+    """Let one document take over from another that has a different name."""
+    with open_desk() as desk:
+        found = desk.documents.supersede(old, new, kb, on=on)
+    say_result(found, as_json, f"{found.document} answers before {found.expires_on}, and {new} from that day.")
+
+
+@app.command()
+def reinstate(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
+    """Undo `expire` or `supersede`."""
+    with open_desk() as desk:
+        found = desk.documents.reinstate(document, kb)
+    say_result(found, as_json, f"{found.document} no longer expires.")
+
+
+@app.command()
+def delete(
+    document: Name,
+    kb: AnyKb = None,
+    edition: EditionNumber = None,
+    purge: Annotated[bool, typer.Option("--purge", help="Then run `sopdesk purge`.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Delete a document with all its editions, or one edition. Its file on disk is left alone."""
+    with open_desk() as desk:
+        deleted = desk.documents.delete(document, kb, edition=edition)
+        what = deleted.document if edition is None else f"edition {edition} of {deleted.document}"
+        say_result(deleted, as_json, f"Deleted {what} from '{deleted.knowledge_base}'.")
+        if purge:
+            desk.upkeep.purge()
+
+
+def _heading(edition: "Edition") -> str:
+    starts, ends = edition.effective_from, edition.effective_until
+    if starts and ends and ends <= starts:
+        return f"Edition {edition.number}: never in force, as the document expires on {ends}."
+    span = " and ".join(f"{word} {day}" for word, day in (("from", starts), ("before", ends)) if day)
+    return f"Edition {edition.number}: in force {span or 'with no dates'}."

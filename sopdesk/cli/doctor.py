@@ -1,18 +1,40 @@
 """`sopdesk doctor`."""
 
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
 from sopdesk.cli.options import Json, open_desk
 from sopdesk.cli.output import say, say_json
+from sopdesk.errors import StorageError
+
+if TYPE_CHECKING:
+    from sopdesk.checkup import Checkup
 
 
-def doctor(as_json: Json = False) -> None:
-    """Try the configured model with a real tool call."""
-    with open_desk() as desk:
-        checkup = desk.doctor()
+def doctor(
+    rebuild_index: Annotated[bool, typer.Option("--rebuild-index", help="First build the index afresh.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check the database, the index, the models and optional programs, and say how to mend each."""
+    checkup = _checkup(rebuild_index)
     if as_json:
         say_json(checkup)
     else:
         for check in checkup.checks:
             say(f"{'ok' if check.ok else 'FAILED'}  {check.name}: {check.message}")
     raise typer.Exit(0 if checkup.ok else 1)
+
+
+def _checkup(rebuild_index: bool) -> "Checkup":
+    from sopdesk.admin.health import database_failure
+    from sopdesk.checkup import Checkup
+
+    try:
+        desk = open_desk()
+    except StorageError as error:
+        return Checkup(ok=False, checks=[database_failure(error)])
+    with desk:
+        if rebuild_index:
+            desk.upkeep.rebuild_index()
+        return desk.doctor()

@@ -23,6 +23,9 @@ def ingest(
     groups: Groups = None,
     no_groups: NoGroups = False,
     effective_from: Annotated[str | None, day_option("--effective-from", "The day changed files take over.")] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="DOCUMENT", help="The id or path of a document that this one file replaces.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Read, chunk and embed documents. With --group, only those groups may read them."""
@@ -35,6 +38,7 @@ def ingest(
             prune=prune,
             groups=groups,
             effective_from=effective_from,
+            supersedes=supersedes,
             on_progress=on_progress,
         )
         if report.counts["added"] and desk.knowledge_bases.get(kb).access == "private":

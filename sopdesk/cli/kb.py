@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sopdesk.cli.options import Groups, Json, open_desk
-from sopdesk.cli.output import say, say_json, say_list, showing_progress
+from sopdesk.cli.options import Groups, Json, Yes, open_desk
+from sopdesk.cli.output import note, say, say_json, say_list, showing_progress
 
 if TYPE_CHECKING:
     from sopdesk.admin.knowledge_bases import KnowledgeBaseInfo
@@ -58,9 +58,7 @@ def edit(
 
 
 @app.command()
-def delete(
-    name: str, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False, as_json: Json = False
-) -> None:
+def delete(name: str, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a knowledge base and all its documents."""
     with open_desk() as desk:
         base = desk.knowledge_bases.get(name)
@@ -71,11 +69,28 @@ def delete(
 
 
 @app.command()
-def reindex(name: Annotated[str, typer.Argument()] = "default", as_json: Json = False) -> None:
-    """Chunk and embed a knowledge base again, with the embedder that is set now."""
-    with open_desk() as desk, showing_progress() as on_progress:
-        base = desk.knowledge_bases.reindex(name, on_progress=on_progress)
-    _show(base, as_json)
+def reindex(
+    name: Annotated[str | None, typer.Argument(help="Default: default.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every knowledge base.")] = False,
+    embedder: Annotated[str | None, typer.Option(metavar="NAME", help="Default: SOPDESK_EMBEDDER.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Chunk and embed a knowledge base again. A running server goes on answering meanwhile."""
+    from sopdesk.store.paging import Page, every_item
+
+    if name and every:
+        raise typer.BadParameter("Give a name or --all, not both.")
+    with open_desk(embedder=embedder) as desk, showing_progress() as on_progress:
+        bases = desk.knowledge_bases
+        before = list(every_item(lambda cursor: bases.list(cursor=cursor))) if every else [bases.get(name or "default")]
+        after = [bases.reindex(base.name, on_progress=on_progress) for base in before]
+    if as_json:
+        say_json(Page(items=after) if every else after[0])
+    else:
+        for base in after:
+            say(f"Reindexed '{base.name}' with {base.embedder}.")
+    if any(base.embedder not in (None, after[0].embedder) for base in before):
+        note(f"Once all knowledge bases are done, restart each server with SOPDESK_EMBEDDER={after[0].embedder}")
 
 
 def _show(base: "KnowledgeBaseInfo", as_json: bool) -> None:

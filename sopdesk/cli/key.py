@@ -1,19 +1,14 @@
 """`sopdesk key`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from sopdesk.cli.options import Groups, Json, NoGroups, chosen_groups, open_desk
+from sopdesk.cli.options import Groups, Json, Role, open_desk
 from sopdesk.cli.output import note, say, say_list
 
-if TYPE_CHECKING:
-    from sopdesk.access.keys import KeyInfo
-
 app = typer.Typer(help="Manage API keys.")
-
-Role = Annotated[Literal["admin", "editor", "member"] | None, typer.Option(help="A new user is a member.")]
 
 
 @app.command()
@@ -27,19 +22,9 @@ def create(
     with open_desk() as desk:
         created = desk.keys.create(user, role=role, groups=groups)
     if (role is None and created.role != "member") or (groups is None and created.groups):
-        note(f"{_rights(created)} To change that, see: sopdesk key edit --help")
+        rights = f"the role {created.role}; groups: {', '.join(created.groups) or 'none'}"
+        note(f"{user} has {rights}. To change that, see: sopdesk user edit --help")
     say(created.model_dump_json(indent=2) if as_json else created.key)
-
-
-@app.command()
-def edit(
-    user: str, role: Role = None, groups: Groups = None, no_groups: NoGroups = False, as_json: Json = False
-) -> None:
-    """Change a user's role or groups. Their keys go on working."""
-    groups = chosen_groups(groups, no_groups)
-    with open_desk() as desk:
-        keys = desk.keys.update(user, role=role, groups=groups)
-    say(keys.model_dump_json(indent=2) if as_json else _rights(keys.items[0]))
 
 
 @app.command("list")
@@ -50,7 +35,13 @@ def list_all(as_json: Json = False) -> None:
             lambda cursor: desk.keys.list(cursor=cursor),
             as_json,
             ["ID", "USER", "ROLE", "GROUPS", "CREATED"],
-            lambda key: [key.id, key.user, key.role, ", ".join(key.groups), key.created_at.date()],
+            lambda key: [
+                key.id,
+                key.user,
+                key.role,
+                ", ".join(key.groups),
+                key.created_at.astimezone(desk.settings.time_zone).date(),
+            ],
             "There are no keys yet. Make one with: sopdesk key create USER",
         )
 
@@ -63,7 +54,3 @@ def revoke(
     with open_desk() as desk:
         desk.keys.revoke(key_id)
     say(json.dumps({"revoked": True}) if as_json else "Revoked.")
-
-
-def _rights(key: "KeyInfo") -> str:
-    return f"{key.user} has the role {key.role}; groups: {', '.join(key.groups) or 'none'}."

@@ -1,6 +1,6 @@
 """Options that several commands share, and the desk that they open."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -30,6 +30,9 @@ Kbs = Annotated[
 AsOf = Annotated[str | None, day_option("--as-of", "Use the editions in force on this day. Default: today.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", metavar="GROUP", help="A group; repeatable.")]
 NoGroups = Annotated[bool, typer.Option("--no-groups", help="Remove all groups.")]
+Role = Annotated[Literal["admin", "editor", "member"] | None, typer.Option(help="A new user is a member.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many.")]
 Host = Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on. Default: 8000.")]
 

@@ -40,6 +40,10 @@ def say_json(value: "BaseModel") -> None:
     print(value.model_dump_json(indent=2))
 
 
+def say_result(value: "BaseModel", as_json: bool, in_words: str) -> None:
+    say_json(value) if as_json else say(in_words.strip())
+
+
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.cells import cell_len
 

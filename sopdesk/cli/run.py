@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from sopdesk.cli.ask import exit_if_failed, show_pending, show_run, show_sources
-from sopdesk.cli.options import Json, open_desk
+from sopdesk.cli.options import Json, Limit, open_desk
 from sopdesk.cli.output import note, say, say_json, say_table
 
 app = typer.Typer(help="Read stored runs, decide on their calls, and rate their answers.")
@@ -21,7 +21,7 @@ Status = Literal["answered", "not_found", "needs_approval", "stopped", "failed",
 def list_all(
     status: Annotated[Status | None, typer.Option(help="Only runs with this status.")] = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation's runs.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many.")] = 20,
+    limit: Limit = 20,
     as_json: Json = False,
 ) -> None:
     """List the newest runs."""

@@ -52,6 +52,6 @@ def _bound(host: str, port: int) -> socket.socket:
 
 
 def _first_admin_key(desk: "Desk") -> None:
-    if not desk.keys.has_admin():
+    if not (desk.settings.admin_key or desk.keys.has_admin()):
         user = f"admin-{secrets.token_hex(4)}"  # a new user, since the role would reach an existing one's keys too
         say(f"Admin key, shown only this once: {desk.keys.create(user, role='admin').key}")

@@ -8,7 +8,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from sopdesk.access import rules
+from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
@@ -18,9 +18,11 @@ from sopdesk.ingest.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.planning import Input, Plan, Planner
 from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress
+from sopdesk.ingest.succession import ONE_FILE, supersede
 from sopdesk.settings import Settings
 from sopdesk.store import documents, editions, knowledge_bases, sources, tables
 from sopdesk.store.database import Database
+from sopdesk.store.documents import Document
 from sopdesk.store.editions import Edition, EditionContent
 from sopdesk.text.abbreviations import defined_abbreviations
 
@@ -37,27 +39,38 @@ class Ingestion:
     knowledge_base: str
     groups: Sequence[str] | None
     effective_from: date | None
+    supersedes: str | None = None
+    on_saving: Callable[[sa.Connection, FileOutcome], None] | None = None  # runs in the document's transaction
 
     def run(
-        self, inputs: Sequence[Input], source: str | None, prune: bool, allow_private: bool, on_progress: OnProgress
+        self,
+        inputs: Sequence[Input],
+        parser: IsolatedParser,
+        on_progress: OnProgress,
+        *,
+        allow_private: bool,
+        source: str | None = None,
+        prune: bool = False,
     ) -> IngestReport:
         with self.database.reading() as connection:
             base = rules.editable(connection, self.caller, self.knowledge_base)
+            self._superseded(connection)
         base.require_embedder(self.encoders.embedder_name)
         limits = read_limits(self.settings)
         plan = Planner(self.database, base.id, source, self.groups, limits, allow_private).plan(inputs)
+        if self.supersedes and len(plan.items) > 1:
+            raise InvalidInputError(ONE_FILE)
 
         def report(done: int, item: Item, share: float) -> None:
             on_progress(Progress(item.path, done + share, len(plan.items)))
 
         outcomes = []
-        with IsolatedParser(limits) as parser:
-            for done, item in enumerate(plan.items.values()):
-                report(done, item, 0)
-                try:
-                    outcomes.append(self._ingest(item, parser, partial(report, done, item)))
-                except (InvalidInputError, ForbiddenError) as error:
-                    outcomes.append(FileOutcome(document=item.path, status="failed", reason=str(error)))
+        for done, item in enumerate(plan.items.values()):
+            report(done, item, 0)
+            try:
+                outcomes.append(self._ingest(item, parser, partial(report, done, item)))
+            except (InvalidInputError, ForbiddenError) as error:
+                outcomes.append(FileOutcome(document=item.path, status="failed", reason=str(error)))
         removed = self._prune(plan) if prune else ()
         return IngestReport(knowledge_base=base.name, files=[*outcomes, *plan.outcomes, *removed])
 
@@ -72,18 +85,24 @@ class Ingestion:
         digest = hashlib.sha256(content.data).hexdigest()
         with self.database.reading() as connection:
             same = self._edition_with(digest, editions.of_document(connection, document_id) if document_id else [])
-        if same and same.recipe == self._recipe:
+        if document_id and same and same.recipe == self._recipe:
+            if self.supersedes:
+                with self.database.writing() as connection:
+                    self._take_over(connection, document_id, same.effective_from)
             return FileOutcome(document=item.path, status="unchanged", document_id=document_id, warnings=same.warnings)
         edition = self._prepare(content, digest, parser, on_share)
         with self.database.writing() as connection:
-            return self._save(connection, item, edition)
+            outcome = self._save(connection, item, edition)
+            if self.on_saving:
+                self.on_saving(connection, outcome)
+        return outcome
 
     def _narrow_first(self, item: Item) -> str | None:
         """Groups apply to the stored copy even when the file is unchanged, or its new copy cannot be read."""
         with self.database.reading() if self.groups is None else self.database.writing() as connection:
             document_id = self._existing(connection, item)
-            if document_id and self.groups is not None:
-                documents.set_groups(connection, document_id, self.groups)
+            if document_id and self.groups is not None and documents.set_groups(connection, document_id, self.groups):
+                self._audit(connection, "document.groups", item.path, groups=self.groups)
         return document_id
 
     def _existing(self, connection: sa.Connection, item: Item) -> str | None:
@@ -129,6 +148,7 @@ class Ingestion:
         base.require_embedder(edition.embedder, dimension)
         if base.embedder is None:
             knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
+        knowledge_bases.drop_previous_vectors(connection, base)
         existing = self._existing(connection, item)
         document_id = existing or documents.insert(connection, item.source, item.path)
         warnings = list(edition.warnings)
@@ -136,7 +156,8 @@ class Ingestion:
             documents.set_groups(connection, document_id, self.groups)
         elif not existing:
             inherited = _groups_of_same_file(connection, item, edition.digest)
-            documents.set_groups(connection, document_id, item.default_groups or inherited)
+            predecessors = old.groups if (old := self._superseded(connection)) else []
+            documents.set_groups(connection, document_id, item.default_groups or inherited or predecessors)
             if inherited:
                 warnings.append(f"It is a copy of a narrowed document, so only {', '.join(inherited)} may read it.")
         if same := self._edition_with(edition.digest, editions.of_document(connection, document_id)):
@@ -144,6 +165,13 @@ class Ingestion:
         else:
             starts = self.effective_from or (self.settings.today() if existing else None)
         editions.save(connection, document_id, starts, edition)
+        groups = documents.groups_of(connection, [document_id])[document_id]
+        action = "document.update" if existing else "document.add"
+        self._audit(connection, action, item.path, effective_from=starts, groups=groups)
+        self._take_over(connection, document_id, starts)
+        expiry = editions.expiry_of(connection, document_id)
+        if expiry and expiry <= (starts or date.min):
+            warnings.append(f"It expires on {expiry}, so this edition will not answer. See: sopdesk doc reinstate")
         return FileOutcome(
             document=item.path,
             status="updated" if existing else "added",
@@ -152,18 +180,37 @@ class Ingestion:
             warnings=warnings,
         )
 
+    def _superseded(self, connection: sa.Connection) -> Document | None:
+        if self.supersedes is None:
+            return None
+        return rules.editable_document(connection, self.caller, self.supersedes, self.knowledge_base)
+
+    def _take_over(self, connection: sa.Connection, document_id: str, starts: date | None) -> None:
+        if old := self._superseded(connection):
+            supersede(connection, self.caller, old, document_id, self.effective_from or starts or self.settings.today())
+
+    def _audit(self, connection: sa.Connection, action: str, path: str, **details: object) -> None:
+        audit.record(connection, self.caller, action, path, knowledge_base=self.knowledge_base, **details)
+
     def _prune(self, plan: Plan) -> Iterator[FileOutcome]:
         for sweep in plan.sweeps:
             with self.database.writing() as connection:
+                # One with an expiry stays: people take the old file away before the new one's day has come.
+                readable = rules.documents_in(connection, self.caller, self.knowledge_base)
+                prunable = documents.ids_where(connection, readable & tables.documents.c.expires_on.is_(None))
                 gone = {
                     path: document_id
                     for path, document_id in sources.document_ids_by_path(connection, sweep.source.id).items()
-                    if path.startswith(sweep.prefix)
+                    if document_id in prunable
+                    and path.startswith(sweep.prefix)
                     and path not in sweep.present
                     and (sweep.source.id, path) not in plan.items
                 }
-                for document_id in gone.values():
+                for path, document_id in gone.items():
                     documents.delete(connection, document_id)
+                    self._audit(connection, "document.delete", path)
+            if gone:
+                self.database.backend.erase_deleted()
             yield from (FileOutcome(document=path, status="removed", document_id=gone[path]) for path in gone)
 
 

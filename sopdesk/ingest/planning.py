@@ -23,7 +23,9 @@ from sopdesk.store.sources import Source
 from sopdesk.text.fold import tidy
 
 _LONGEST_UPLOAD_NAME = 500
+_LONGEST_URL_BYTES = 2500  # PostgreSQL cannot index a name that is much longer
 _UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
+SAME_NAME = "Another file in this upload has the same name. Rename one."
 _LITTER = "Its name marks it as a hidden, temporary or lock file."
 
 
@@ -76,7 +78,10 @@ class Planner:
             self._add_path(path)
         for url in filter(is_url, named):
             shown = without_credentials(url)
-            self._add(Item(self._source(shown), shown, partial(fetch, url, self.limits, self.allow_private_urls)))
+            if len(shown.encode(errors="replace")) > _LONGEST_URL_BYTES:
+                self._settle(shown[:80], "failed", f"The URL is over {_LONGEST_URL_BYTES:,} bytes. Upload the file.")
+            else:
+                self._add(Item(self._source(shown), shown, partial(fetch, url, self.limits, self.allow_private_urls)))
         for upload in inputs:
             if isinstance(upload, Upload):
                 self._add_upload(upload)
@@ -125,14 +130,14 @@ class Planner:
         self._add(Item(place.source, path, partial(read_file, file, self.limits), place.default_groups(path)))
 
     def _add_upload(self, upload: Upload) -> None:
-        parts = [part for part in map(tidy, re.split(r"[/\\]", upload.name)) if part not in ("", ".", "..")]
-        path, source = "/".join(parts), self._source(_UPLOADS)
+        path, source = upload_path(upload.name), self._source(_UPLOADS)
+        parts = path.split("/")
         if not 0 < len(path) <= _LONGEST_UPLOAD_NAME:
             self._settle(path[:80], "failed", f"An upload needs a name of 1 to {_LONGEST_UPLOAD_NAME} characters.")
         elif any(map(is_litter, parts)):
             self._settle(path, "skipped", _LITTER)
         elif (source.id, path) in self._plan.items:
-            self._settle(path, "failed", "Another file in this upload has the same name. Rename one.")
+            self._settle(path, "failed", SAME_NAME)
         else:
             self._add(Item(source, path, partial(Content, upload.data, parts[-1])))
 
@@ -157,6 +162,10 @@ class Planner:
 
     def _settle(self, document: str, status: Status, reason: str) -> None:
         self._plan.outcomes.append(FileOutcome(document=document, status=status, reason=reason))
+
+
+def upload_path(name: str) -> str:
+    return "/".join(part for part in map(tidy, re.split(r"[/\\]", name)) if part not in ("", ".", ".."))
 
 
 def _absolute(name: str) -> Path:

@@ -1,8 +1,8 @@
 """From a query to passages."""
 
-import threading
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date, datetime
+from functools import partial
 from itertools import islice
 from typing import get_args
 
@@ -22,7 +22,8 @@ from sopdesk.retrieval.selection import distinct_passages
 from sopdesk.settings import Settings
 from sopdesk.store import documents, glossary
 from sopdesk.store.database import Database
-from sopdesk.store.index.copies import IndexCopy
+from sopdesk.store.index.catching_up import Space
+from sopdesk.store.index.opening import Indexes
 from sopdesk.store.knowledge_bases import KnowledgeBase
 from sopdesk.store.scope import Scope
 
@@ -30,10 +31,9 @@ _CHUNKS_PER_PASSAGE = 10  # several chunks often widen to one passage
 
 
 class Searcher:
-    def __init__(self, database: Database, encoders: Encoders, settings: Settings) -> None:
+    def __init__(self, database: Database, indexes: Indexes, encoders: Encoders, settings: Settings) -> None:
         self._database, self._encoders, self._settings = database, encoders, settings
-        self._copies: dict[int, IndexCopy] = {}  # by dimension
-        self._opening = threading.Lock()
+        self._indexes, self._started = indexes, datetime.now(UTC)
 
     def search(
         self,
@@ -60,10 +60,10 @@ class Searcher:
             return SearchResult(passages=[], weak=True, warnings=notices)
 
         vector = None if mode == "keyword" else self._encoders.embedder.embed_query(query.text)
-        with self._copy_for(bases, None if vector is None else len(vector)).level() as (index, connection):
-            by_keyword = None if mode == "semantic" else query
-            limit = max(top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
-            candidates = find_candidates(index, connection, scope, by_keyword, vector, limit)
+        space = self._space_of(bases, None if vector is None else len(vector))
+        by_keyword, limit = None if mode == "semantic" else query, max(top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
+        find = partial(find_candidates, scope=scope, query=by_keyword, vector=vector, limit=limit)
+        candidates = self._indexes.use(space, find)
         if rerank and candidates:
             reranker = self._encoders.reranker
             candidates = with_brackets_first(query, reranked(query, candidates, reranker, top_k))
@@ -84,29 +84,22 @@ class Searcher:
         with self._database.reading() as connection:
             self._searchable(connection, caller, knowledge_bases)
 
-    def close(self) -> None:
-        with self._opening:
-            while self._copies:
-                self._copies.popitem()[1].close()
-
     def _searchable(
         self, connection: sa.Connection, caller: Caller, names: Sequence[str] | None
     ) -> tuple[list[KnowledgeBase], list[Notice]]:
-        chosen = rules.readable(connection, caller, names)
+        embedder = self._encoders.embedder_name
+        chosen = [base.as_seen_since(self._started, embedder) for base in rules.readable(connection, caller, names)]
         filled = [base for base in chosen if documents.exists(connection, rules.readable_documents(caller, [base]))]
         for base in filled:
-            base.require_embedder(self._encoders.embedder_name)
+            base.require_embedder(embedder)
         empty = [base for base in chosen if base not in filled] if names or not filled else []
         return filled, [_empty_notice(base) for base in empty]
 
-    def _copy_for(self, bases: Sequence[KnowledgeBase], query_dimension: int | None) -> IndexCopy:
+    def _space_of(self, bases: Sequence[KnowledgeBase], query_dimension: int | None) -> Space:
         name, dimension = self._encoders.embedder_name, query_dimension or bases[0].dimension or 0
         for base in bases:
             base.require_embedder(name, dimension)
-        with self._opening:
-            if dimension not in self._copies:
-                self._copies[dimension] = IndexCopy(self._database, self._settings.home, name, dimension)
-            return self._copies[dimension]
+        return Space(name, dimension)
 
 
 def _prepared(connection: sa.Connection, text: str, scope: Scope) -> Query:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from sopdesk.store.tables import database_state, index_changes
+from sopdesk.store.tables import database_state, documents, index_changes
 
 
 @dataclass(frozen=True)
@@ -33,3 +33,9 @@ def record_changes(connection: sa.Connection, document_ids: Sequence[str]) -> No
 
 def changed_since(connection: sa.Connection, revision: int) -> list[str]:
     return list(connection.scalars(sa.select(index_changes.c.document_id).where(index_changes.c.revision > revision)))
+
+
+def outdate_indexes(connection: sa.Connection) -> None:
+    """Every index is built afresh on its next use, so deleted documents need no longer be listed."""
+    connection.execute(database_state.update().values(epoch=database_state.c.epoch + 1))
+    connection.execute(index_changes.delete().where(index_changes.c.document_id.not_in(sa.select(documents.c.id))))

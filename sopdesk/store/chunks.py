@@ -91,3 +91,14 @@ def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: S
         )
         for chunk_id, start, end, vector, section_id, *origin in rows
     }
+
+
+def delete_in_knowledge_base(connection: sa.Connection, knowledge_base_id: str, where: sa.ColumnElement[bool]) -> None:
+    its_sections = sa.select(sections.c.id).select_from(sections.join(editions).join(documents))
+    its_sections = its_sections.where(documents.c.knowledge_base_id == knowledge_base_id)
+    connection.execute(chunks.delete().where(chunks.c.section_id.in_(its_sections), where))
+
+
+def count_in_knowledge_base(connection: sa.Connection, knowledge_base_id: str, embedder: str) -> int:
+    theirs = (documents.c.knowledge_base_id == knowledge_base_id) & (chunks.c.embedder == embedder)
+    return connection.execute(sa.select(sa.func.count()).select_from(CHUNKS_TO_DOCUMENTS).where(theirs)).scalar_one()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -22,6 +22,8 @@ class Document(BaseModel, frozen=True):
     source: str
     groups: list[str]
     editions: list[Edition]
+    expires_on: date | None  # the first day on which it no longer answers
+    superseded_by: str | None  # a document's id
     created_at: datetime
 
 
@@ -32,7 +34,7 @@ def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int =
             documents.c.path.label("document"),
             knowledge_bases.c.name.label("knowledge_base"),
             sources.c.name.label("source"),
-            documents.c.created_at,
+            *documents.c["expires_on", "superseded_by", "created_at"],
         )
         .join_from(documents, sources)
         .join(knowledge_bases, knowledge_bases.c.id == documents.c.knowledge_base_id)
@@ -43,6 +45,10 @@ def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int =
     ids = [row["document_id"] for row in rows]
     groups, history = groups_of(connection, ids), editions.of_documents(connection, ids)
     return [Document(**row, groups=groups[row["document_id"]], editions=history[row["document_id"]]) for row in rows]
+
+
+def by_id(connection: sa.Connection, document_id: str) -> Document:
+    return load(connection, documents.c.id == document_id)[0]
 
 
 def count(connection: sa.Connection, where: sa.ColumnElement[bool]) -> int:
@@ -74,6 +80,16 @@ def delete(connection: sa.Connection, document_id: str) -> None:
     record_changes(connection, [document_id])
 
 
+def set_expiry(connection: sa.Connection, document_id: str, day: date | None, successor_id: str | None = None) -> None:
+    values = {"expires_on": day, "superseded_by": successor_id}
+    connection.execute(documents.update().where(documents.c.id == document_id).values(values))
+    editions.set_ends(connection, document_id)
+
+
+def ids_where(connection: sa.Connection, where: sa.ColumnElement[bool]) -> set[str]:
+    return set(connection.scalars(sa.select(documents.c.id).where(where)))
+
+
 def groups_of(connection: sa.Connection, document_ids: Sequence[str]) -> defaultdict[str, list[str]]:
     query = document_groups.select().where(document_groups.c.document_id.in_(document_ids))
     groups: defaultdict[str, list[str]] = defaultdict(list)
@@ -92,10 +108,12 @@ def groups_by_digest(connection: sa.Connection, knowledge_base_id: str, digest: 
     return sorted(set(connection.scalars(query)))
 
 
-def set_groups(connection: sa.Connection, document_id: str, groups: Sequence[str]) -> None:
+def set_groups(connection: sa.Connection, document_id: str, groups: Sequence[str]) -> bool:
+    """Whether that changed them."""
     if set(groups) == set(groups_of(connection, [document_id])[document_id]):
-        return
+        return False
     connection.execute(document_groups.delete().where(document_groups.c.document_id == document_id))
     for name in set(groups):
         connection.execute(document_groups.insert().values(document_id=document_id, name=name))
     record_changes(connection, [document_id])
+    return True

@@ -1,4 +1,4 @@
-"""Rows of editions. An edition holds from its date up to the next one's."""
+"""Rows of editions. An edition holds from its date up to the next one's, or until its document expires."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from sopdesk.store.changes import record_changes
 from sopdesk.store.chunks import EmbeddedSection, insert_sections
-from sopdesk.store.tables import abbreviations, edition_contents, editions
+from sopdesk.store.tables import abbreviations, documents, edition_contents, editions, run_documents
 
 
 class Edition(BaseModel, frozen=True):
@@ -62,6 +62,11 @@ def markdown_of(connection: sa.Connection, edition_id: int) -> str:
     return str(connection.execute(query).scalar_one())
 
 
+def original_of(connection: sa.Connection, edition_id: int) -> bytes:
+    query = sa.select(edition_contents.c.original).where(edition_contents.c.edition_id == edition_id)
+    return bytes(connection.execute(query).scalar_one())
+
+
 def save(connection: sa.Connection, document_id: str, effective_from: date | None, content: EditionContent) -> None:
     """Add an edition, or correct the one that has the same date."""
     history = of_document(connection, document_id)
@@ -87,17 +92,36 @@ def save(connection: sa.Connection, document_id: str, effective_from: date | Non
     for term, means in content.abbreviations.items():
         connection.execute(abbreviations.insert(), {"edition_id": edition_id, "term": term, "means": means})
     insert_sections(connection, edition_id, content.sections, content.embedder)
-    _end_each_at_the_next(connection, document_id)
-    record_changes(connection, [document_id])
+    set_ends(connection, document_id)
+
+
+def delete(connection: sa.Connection, document_id: str, edition_id: int) -> None:
+    connection.execute(editions.delete().where(editions.c.id == edition_id))
+    # A trace does not say which edition it saw, so all that saw the document go.
+    connection.execute(run_documents.delete().where(run_documents.c.document_id == document_id))
+    set_ends(connection, document_id)
+
+
+def set_start(connection: sa.Connection, document_id: str, edition_id: int, day: date) -> None:
+    connection.execute(editions.update().where(editions.c.id == edition_id).values(effective_from=day))
+    set_ends(connection, document_id)
 
 
 def set_recipe(connection: sa.Connection, edition_id: int, recipe: str) -> None:
     connection.execute(editions.update().where(editions.c.id == edition_id).values(recipe=recipe))
 
 
-def _end_each_at_the_next(connection: sa.Connection, document_id: str) -> None:
-    history = of_document(connection, document_id)
+def expiry_of(connection: sa.Connection, document_id: str) -> date | None:
+    return connection.execute(
+        sa.select(documents.c.expires_on).where(documents.c.id == document_id)
+    ).scalar_one_or_none()
+
+
+def set_ends(connection: sa.Connection, document_id: str) -> None:
+    """Call this after any change to a document's dates."""
+    history, expiry = of_document(connection, document_id), expiry_of(connection, document_id)
     for edition, following in zip_longest(history, history[1:]):
-        until = following.effective_from if following else None
+        until = min(filter(None, [following.effective_from if following else None, expiry]), default=None)
         if until != edition.effective_until:
             connection.execute(editions.update().where(editions.c.id == edition.id).values(effective_until=until))
+    record_changes(connection, [document_id])

@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sopdesk.errors import EmbedderMismatchError
-from sopdesk.store import tables
+from sopdesk.store import chunks, tables
 from sopdesk.store.changes import record_changes
 from sopdesk.store.database import new_id
 
@@ -28,6 +28,15 @@ class KnowledgeBase(BaseModel, frozen=True):
     embedder: str | None
     dimension: int | None
     created_at: datetime
+    previous_embedder: str | None = Field(None, exclude=True)
+    previous_dimension: int | None = Field(None, exclude=True)
+    reindexed_at: datetime | None = Field(None, exclude=True)
+
+    def as_seen_since(self, start: datetime, embedder: str) -> "KnowledgeBase":
+        """A process that was running before a reindex goes on with the vectors that it knows."""
+        if embedder == self.previous_embedder and self.reindexed_at and start < self.reindexed_at:
+            return self.model_copy(update={"embedder": embedder, "dimension": self.previous_dimension})
+        return self
 
     def require_embedder(self, embedder: str, dimension: int | None = None) -> None:
         """Vectors from two embedders cannot be compared, and mixing them would fail silently."""
@@ -36,7 +45,7 @@ class KnowledgeBase(BaseModel, frozen=True):
         now = f"SOPDESK_EMBEDDER is {embedder}" if self.embedder != embedder else "that model has changed since"
         raise EmbedderMismatchError(
             f"Knowledge base '{self.name}' was embedded with {self.embedder}, but {now}. "
-            f"Change it back, or run: sopdesk kb reindex {self.name}"
+            f"Set it to {self.embedder} and restart, or run: sopdesk kb reindex {self.name}"
         )
 
 
@@ -55,6 +64,12 @@ def insert(connection: sa.Connection, name: str, owner: str, **columns: Any) -> 
 
 def update(connection: sa.Connection, knowledge_base_id: str, **columns: Any) -> None:
     connection.execute(_table.update().where(_table.c.id == knowledge_base_id).values(**columns))
+
+
+def drop_previous_vectors(connection: sa.Connection, base: KnowledgeBase) -> None:
+    if base.previous_embedder:
+        chunks.delete_in_knowledge_base(connection, base.id, tables.chunks.c.embedder == base.previous_embedder)
+        update(connection, base.id, previous_embedder=None)
 
 
 def document_ids(connection: sa.Connection, knowledge_base_id: str) -> list[str]:

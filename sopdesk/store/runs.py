@@ -80,6 +80,11 @@ def save_trace(
         connection.execute(run_documents.insert(), [{"run_id": run_id, "document_id": each} for each in present])
 
 
+def saw_any(connection: sa.Connection, run_id: str, among: sa.ColumnElement[bool]) -> bool:
+    seen = sa.select(documents.c.id).join_from(run_documents, documents).where(run_documents.c.run_id == run_id)
+    return connection.scalar(seen.where(among).limit(1)) is not None
+
+
 def state_of(connection: sa.Connection, run_id: str) -> str | None:
     return connection.execute(sa.select(run_traces.c.state).where(run_traces.c.run_id == run_id)).scalar_one_or_none()
 

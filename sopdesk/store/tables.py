@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
-from sqlalchemy import JSON, Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, Column, Date, ForeignKey, Integer, LargeBinary, Table, UniqueConstraint
 
 metadata = sa.MetaData(
     naming_convention={
@@ -26,6 +26,16 @@ class UtcTime(sa.TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class Text(sa.TypeDecorator[str]):
+    """PostgreSQL refuses NUL, and both databases refuse half a surrogate pair. Each becomes one stand-in character."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
 def _created_at() -> Column[datetime]:
@@ -51,7 +61,16 @@ users = Table(
     Column("name", Text, primary_key=True),
     Column("role", Text, nullable=False),
     Column("groups", JSON, nullable=False),
+    Column("display_name", Text),  # from the identity provider
     _created_at(),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("user", Text, _part_of("users.name"), nullable=False),
+    Column("expires_at", UtcTime, nullable=False),
 )
 
 keys = Table(
@@ -75,6 +94,10 @@ knowledge_bases = Table(
     Column("owner", Text),
     Column("embedder", Text),  # set by the first document
     Column("dimension", Integer),
+    # Its vectors stay until a document changes, for servers that were already running at `reindexed_at`.
+    Column("previous_embedder", Text),
+    Column("previous_dimension", Integer),
+    Column("reindexed_at", UtcTime),
     _created_at(),
 )
 
@@ -104,6 +127,8 @@ documents = Table(
     Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), nullable=False, index=True),
     Column("source_id", Text, _part_of("sources.id"), nullable=False),
     Column("path", Text, nullable=False),
+    Column("expires_on", Date),  # the first day on which no edition holds
+    Column("superseded_by", Text),  # a document's id; that document may have been deleted since
     _created_at(),
     UniqueConstraint("source_id", "path"),
 )
@@ -249,4 +274,68 @@ side_effects = Table(
     Column("tool", Text, nullable=False),
     Column("result", JSON(none_as_null=True)),
     _created_at(),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("number", Integer, primary_key=True),  # the order in which they came
+    Column("id", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), nullable=False),
+    Column("user", Text, nullable=False),
+    Column("caller", JSON, nullable=False),  # the user's rights when it was sent
+    Column("options", JSON, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("error", Text),
+    Column("done", sa.Double, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("document", Text),  # the one in hand
+    Column("lease", Text, unique=True),
+    Column("free_at", UtcTime, nullable=False),  # from when a worker may take it
+    Column("finished_at", UtcTime),
+    _created_at(),
+    sqlite_autoincrement=True,
+)
+
+job_files = Table(
+    "job_files",
+    metadata,
+    Column("job_id", Text, _part_of("jobs.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("is_url", sa.Boolean, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("outcome", JSON(none_as_null=True)),
+    Column("data", LargeBinary),  # the file or the URL, until there is an outcome
+)
+
+# Each has either a ciphertext or the name of an environment variable.
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("ciphertext", Text),
+    Column("variable", Text),
+    _created_at(),
+)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("target", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+    _created_at(),
+    sqlite_autoincrement=True,
+)
+
+# Used on PostgreSQL alone, where replicas share each user's allowance.
+rate_limits = Table(
+    "rate_limits",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("full_at", sa.Double, nullable=False),  # Unix time at which the allowance is whole again
 )

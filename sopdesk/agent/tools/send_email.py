@@ -10,11 +10,12 @@ from email.message import EmailMessage
 from email.utils import formatdate
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SecretStr
 
+from sopdesk.access.credentials import Vault
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.tools.base import Tool
-from sopdesk.errors import InvalidInputError, ToolError
+from sopdesk.errors import ConfigurationError, InvalidInputError, ToolError
 from sopdesk.settings import EMAIL_ADDRESS, Settings
 
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
@@ -26,7 +27,7 @@ class Arguments(BaseModel, extra="forbid"):
     body: str = Field(min_length=1, max_length=20_000, description="Plain text.")
 
 
-def send_email(settings: Settings) -> Tool:
+def send_email(settings: Settings, vault: Vault) -> Tool:
     allowed = ", ".join(settings.email_domains)
 
     def check(arguments: dict[str, Any]) -> None:
@@ -41,7 +42,8 @@ def send_email(settings: Settings) -> Tool:
 
     async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, list[str]]:
         mail = Arguments.model_validate(arguments)
-        refused = await asyncio.to_thread(_send, settings, _message(mail, str(settings.email_from), context), mail.to)
+        message = _message(mail, str(settings.email_from), context)
+        refused = await asyncio.to_thread(_send, settings, vault, message, mail.to)
         return {"sent_to": [address for address in mail.to if address not in refused], "refused": refused}
 
     description = f"Send an email for the user, only when they ask for one. Allowed recipient domains: {allowed}."
@@ -50,7 +52,7 @@ def send_email(settings: Settings) -> Tool:
 
 def _message(mail: Arguments, sender: str, context: RunContext) -> EmailMessage:
     message = EmailMessage()
-    message["From"] = Address(f"{context.caller.name} via sopdesk", addr_spec=sender)
+    message["From"] = Address(f"{context.caller.display_name or context.caller.name} via sopdesk", addr_spec=sender)
     message["To"] = ", ".join(mail.to)
     message["Subject"] = mail.subject
     message["Date"] = formatdate()
@@ -59,11 +61,11 @@ def _message(mail: Arguments, sender: str, context: RunContext) -> EmailMessage:
     return message
 
 
-def _send(settings: Settings, message: EmailMessage, recipients: list[str]) -> list[str]:
+def _send(settings: Settings, vault: Vault, message: EmailMessage, recipients: list[str]) -> list[str]:
     """Returns the refused recipients. A connection lost in mid-send raises, since the mail may have gone."""
     try:
-        server = _connect(settings)
-    except OSError as error:
+        server = _connect(settings, vault.resolve(settings.smtp_password))
+    except (OSError, ConfigurationError) as error:
         raise ToolError(f"Nothing was sent: the mail server cannot be used ({type(error).__name__}).") from error
     with closing(server):
         try:
@@ -75,7 +77,7 @@ def _send(settings: Settings, message: EmailMessage, recipients: list[str]) -> l
     return list(refused)
 
 
-def _connect(settings: Settings) -> smtplib.SMTP:
+def _connect(settings: Settings, password: SecretStr | None) -> smtplib.SMTP:
     host, port = str(settings.smtp_host), settings.smtp_port or _PORTS[settings.smtp_security]
     server: smtplib.SMTP
     if settings.smtp_security == "tls":
@@ -85,8 +87,8 @@ def _connect(settings: Settings) -> smtplib.SMTP:
     try:
         if settings.smtp_security == "starttls":
             server.starttls(context=ssl.create_default_context())
-        if settings.smtp_user and settings.smtp_password:
-            server.login(settings.smtp_user, settings.smtp_password.get_secret_value())
+        if settings.smtp_user and password:
+            server.login(settings.smtp_user, password.get_secret_value())
     except OSError:
         server.close()
         raise

@@ -35,9 +35,13 @@ class NotOpenedError(UnreadableDocumentError):
     """LibreOffice ran, and gave nothing back."""
 
 
+def find_program() -> str | None:
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+
 def convert(data: bytes, source: str, target: str, seconds: float) -> bytes:
     """`source` and `target` are extensions without the dot."""
-    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    program = find_program()
     if program is None:
         raise UnreadableDocumentError(
             f"reading .{source} files needs LibreOffice; install it, or save the file as .{target}"

@@ -1,57 +1,66 @@
 """The index on embedded Qdrant."""
 
+import shutil
 from collections.abc import Collection, Sequence
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 import qdrant_edge as qdrant
 from numpy.typing import NDArray
 
-from sopdesk.store.index.protocol import Point, Scores, SparseVector
+from sopdesk.errors import StorageError
+from sopdesk.store.index.fields import DENSE, INTEGER_FIELDS, KEYWORD_FIELDS, SPARSE, allowed_values, payload_of
+from sopdesk.store.index.protocol import DamagedIndexError, Point, Scores, SparseVector
 from sopdesk.store.scope import Scope
 
-_DENSE, _SPARSE = "dense", "sparse"
-_EVERYONE = "*"  # not a valid group name
+SPARE_MEGABYTES = 64
 
 
 class EdgeIndex:
-    def __init__(self, shard: qdrant.EdgeShard) -> None:
-        self._shard = shard
+    def __init__(self, shard: qdrant.EdgeShard, folder: Path) -> None:
+        self._shard, self._folder = shard, folder
 
     @classmethod
     def create(cls, folder: Path, dimension: int) -> "EdgeIndex":
         folder.mkdir(parents=True)
+        _require_room(folder)
         config = qdrant.EdgeConfig(
-            vectors={_DENSE: qdrant.EdgeVectorParams(dimension, qdrant.Distance.Dot)},
-            sparse_vectors={_SPARSE: qdrant.EdgeSparseVectorParams(modifier=qdrant.Modifier.Idf)},
+            vectors={DENSE: qdrant.EdgeVectorParams(dimension, qdrant.Distance.Dot)},
+            sparse_vectors={SPARSE: qdrant.EdgeSparseVectorParams(modifier=qdrant.Modifier.Idf)},
         )
         shard = qdrant.EdgeShard.create(str(folder), config)
-        for field in ("knowledge_base", "document", "groups"):
+        for field in KEYWORD_FIELDS:
             shard.update(qdrant.UpdateOperation.create_field_index(field, qdrant.PayloadSchemaType.Keyword))
-        for field in ("from", "until"):
+        for field in INTEGER_FIELDS:
             shard.update(qdrant.UpdateOperation.create_field_index(field, qdrant.PayloadSchemaType.Integer))
-        return cls(shard)
+        return cls(shard, folder)
 
     @classmethod
     def load(cls, folder: Path) -> "EdgeIndex":
-        return cls(qdrant.EdgeShard.load(str(folder)))
+        _require_room(folder)
+        return cls(qdrant.EdgeShard.load(str(folder)), folder)
 
     def add(self, points: Sequence[Point]) -> None:
+        _require_room(self._folder)
         self._shard.update(qdrant.UpdateOperation.upsert_points([_point(point) for point in points]))
 
     def remove_documents(self, document_ids: Collection[str]) -> None:
+        _require_room(self._folder)
         theirs = qdrant.Filter(must=[_any_of("document", document_ids)])
         self._shard.update(qdrant.UpdateOperation.delete_points_by_filter(theirs))
 
     def search_dense(self, vector: NDArray[np.float32], scope: Scope, limit: int) -> Scores:
-        nearest = qdrant.Query.Nearest(vector.tolist(), using=_DENSE)
+        nearest = qdrant.Query.Nearest(vector.tolist(), using=DENSE)
         return self._search(qdrant.QueryRequest(limit, query=nearest, filter=_filter(scope)))
 
     def search_sparse(self, vector: SparseVector, scope: Scope, limit: int) -> Scores:
-        nearest, within = qdrant.Query.Nearest(_sparse(vector), using=_SPARSE), _filter(scope)
+        nearest, within = qdrant.Query.Nearest(_sparse(vector), using=SPARSE), _filter(scope)
         params = qdrant.SearchParams(idf=qdrant.IdfParams(corpus=within))
         return self._search(qdrant.QueryRequest(limit, query=nearest, filter=within, params=params))
+
+    def count(self, knowledge_base_id: str | None = None) -> int:
+        theirs = qdrant.Filter(must=[_any_of("knowledge_base", [knowledge_base_id])]) if knowledge_base_id else None
+        return self._shard.count(qdrant.CountRequest(filter=theirs))
 
     def flush(self) -> None:
         self._shard.flush()
@@ -60,7 +69,16 @@ class EdgeIndex:
         self._shard.close()
 
     def _search(self, request: qdrant.QueryRequest) -> Scores:
-        return {int(hit.id): hit.score for hit in self._shard.query(request)}
+        try:
+            return {int(hit.id): hit.score for hit in self._shard.query(request)}
+        except Exception as error:  # Qdrant raises nothing narrower
+            raise DamagedIndexError(f"Could not search the index in {self._folder}: {error}.") from error
+
+
+def _require_room(folder: Path) -> None:
+    """The shard's files are sparse and mapped into memory, so writing to them on a full disk kills the process."""
+    if shutil.disk_usage(folder).free < SPARE_MEGABYTES * 2**20:
+        raise StorageError(f"The disk of {folder} is full. The search index needs {SPARE_MEGABYTES} MB to spare.")
 
 
 def _sparse(vector: SparseVector) -> qdrant.SparseVector:
@@ -68,14 +86,8 @@ def _sparse(vector: SparseVector) -> qdrant.SparseVector:
 
 
 def _point(point: Point) -> qdrant.Point:
-    payload = {
-        "knowledge_base": point.knowledge_base_id,
-        "document": point.document_id,
-        "groups": list(point.groups) or [_EVERYONE],
-        "from": (point.effective_from or date.min).toordinal(),
-        "until": point.effective_until.toordinal() if point.effective_until else date.max.toordinal() + 1,
-    }
-    return qdrant.Point(point.chunk_id, {_DENSE: point.dense.tolist(), _SPARSE: _sparse(point.sparse)}, payload)
+    vectors = {DENSE: point.dense.tolist(), SPARSE: _sparse(point.sparse)}
+    return qdrant.Point(point.chunk_id, vectors, payload_of(point))
 
 
 def _any_of(field: str, values: Collection[str]) -> qdrant.FieldCondition:
@@ -86,9 +98,8 @@ def _filter(scope: Scope) -> qdrant.Filter:
     day = scope.day.toordinal()
     return qdrant.Filter(
         must=[
-            _any_of("knowledge_base", scope.knowledge_base_ids),
+            *(_any_of(field, values) for field, values in allowed_values(scope).items()),
             qdrant.FieldCondition("from", range=qdrant.RangeFloat(lte=day)),
             qdrant.FieldCondition("until", range=qdrant.RangeFloat(gt=day)),
-            *([] if scope.groups is None else [_any_of("groups", [_EVERYONE, *scope.groups])]),
         ]
     )

@@ -8,10 +8,15 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from sopdesk.errors import StorageError
 from sopdesk.store.scope import Scope
 
 Scores = dict[int, float]  # by chunk id, best first
 SparseVector = Mapping[int, float]
+
+
+class DamagedIndexError(StorageError):
+    """Building it again may help."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,4 @@ class Index(Protocol):
     def search_sparse(self, vector: SparseVector, scope: Scope, limit: int) -> Scores:
         """Weighted by IDF over the scope alone, so that forbidden text and other editions never move a score."""
 
-    def flush(self) -> None: ...
-
-    def close(self) -> None: ...
+    def count(self, knowledge_base_id: str) -> int: ...

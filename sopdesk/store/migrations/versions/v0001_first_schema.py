@@ -13,6 +13,8 @@ down_revision = None
 def upgrade() -> None:
     _create_tables()
     _create_run_tables()
+    _create_trace_trigger()
+    _create_service_tables()
     op.execute(sa.text("INSERT INTO database_state VALUES (:id, 1, 0)").bindparams(id=uuid.uuid4().hex))
     op.execute(
         sa.text(
@@ -55,6 +57,9 @@ def _create_tables() -> None:
         sa.Column("owner", sa.Text(), nullable=True),
         sa.Column("embedder", sa.Text(), nullable=True),
         sa.Column("dimension", sa.Integer(), nullable=True),
+        sa.Column("previous_embedder", sa.Text(), nullable=True),
+        sa.Column("previous_dimension", sa.Integer(), nullable=True),
+        sa.Column("reindexed_at", sa.DateTime(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_bases")),
         sa.UniqueConstraint("name", name=op.f("uq_knowledge_bases_name")),
@@ -64,6 +69,7 @@ def _create_tables() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("groups", sa.JSON(), nullable=False),
+        sa.Column("display_name", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_users")),
     )
@@ -110,6 +116,8 @@ def _create_tables() -> None:
         sa.Column("knowledge_base_id", sa.Text(), nullable=False),
         sa.Column("source_id", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("expires_on", sa.Date(), nullable=True),
+        sa.Column("superseded_by", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["knowledge_base_id"],
@@ -242,10 +250,6 @@ def _create_run_tables() -> None:
         sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_run_documents")),
     )
     op.create_index(op.f("ix_run_documents_document_id"), "run_documents", ["document_id"], unique=False)
-    op.execute(
-        "CREATE TRIGGER forget_trace AFTER DELETE ON run_documents "
-        "BEGIN DELETE FROM run_traces WHERE run_id = OLD.run_id; END"
-    )
     op.create_table(
         "approvals",
         sa.Column("run_id", sa.Text(), nullable=False),
@@ -266,6 +270,90 @@ def _create_run_tables() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_side_effects")),
     )
     op.create_index(op.f("ix_side_effects_run_id"), "side_effects", ["run_id"], unique=False)
+
+
+def _create_trace_trigger() -> None:
+    forget = "DELETE FROM run_traces WHERE run_id = OLD.run_id;"
+    action = f"BEGIN {forget} END"
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(
+            f"CREATE FUNCTION forget_trace() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {forget} RETURN NULL; END'"
+        )
+        action = "EXECUTE FUNCTION forget_trace()"
+    op.execute(f"CREATE TRIGGER forget_trace AFTER DELETE ON run_documents FOR EACH ROW {action}")
+
+
+def _create_service_tables() -> None:
+    op.create_table(
+        "sessions",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.name"], name=op.f("fk_sessions_user"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sessions")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("knowledge_base_id", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("caller", sa.JSON(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("done", sa.Double(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=True),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("free_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        _part_of("jobs", "knowledge_base_id", "knowledge_bases"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_jobs")),
+        sa.UniqueConstraint("id", name=op.f("uq_jobs_id")),
+        sa.UniqueConstraint("lease", name=op.f("uq_jobs_lease")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_jobs_status"), "jobs", ["status"], unique=False)
+    op.create_table(
+        "job_files",
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_url", sa.Boolean(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.JSON(), nullable=True),
+        sa.Column("data", sa.LargeBinary(), nullable=True),
+        _part_of("job_files", "job_id", "jobs"),
+        sa.PrimaryKeyConstraint("job_id", "position", name=op.f("pk_job_files")),
+    )
+    op.create_table(
+        "credentials",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("ciphertext", sa.Text(), nullable=True),
+        sa.Column("variable", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_credentials")),
+    )
+    op.create_table(
+        "audit_log",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_log")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "rate_limits",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("full_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_rate_limits")),
+    )
 
 
 def _part_of(table: str, column: str, parent: str) -> sa.ForeignKeyConstraint:

@@ -1,0 +1,44 @@
+"""Finds out who is calling, from a key, a token of the identity provider, or a browser's session."""
+
+import hmac
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sopdesk.access import keys, sessions
+from sopdesk.access.callers import OPERATOR, Caller
+from sopdesk.errors import NotFoundError
+from sopdesk.settings import Settings
+from sopdesk.store.database import Database
+
+if TYPE_CHECKING:
+    from sopdesk.access.oidc import Provider
+
+
+class Authentication:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+
+    @cached_property
+    def provider(self) -> "Provider":
+        if not self._settings.oidc_issuer:
+            raise NotFoundError("Signing in is not set up. Send a key, or ask an admin to set SOPDESK_OIDC_ISSUER.")
+        from sopdesk.access.oidc import Provider
+
+        return Provider(self._settings)
+
+    def bearer_of(self, secret: str) -> Caller:
+        admin_key = self._settings.admin_key
+        if admin_key and hmac.compare_digest(keys.digest_of(secret), keys.digest_of(admin_key.get_secret_value())):
+            return OPERATOR
+        if self._settings.oidc_issuer and secret.count(".") == 2:
+            return self.provider.bearer_of(secret)
+        return keys.holder_of(self._database, secret)
+
+    def in_session(self, token: str) -> Caller:
+        return sessions.caller_of(self._database, token)
+
+    def start_session(self, caller: Caller) -> str:
+        return sessions.start(self._database, caller, self._settings.session_hours)
+
+    def end_session(self, token: str) -> None:
+        sessions.end(self._database, token)

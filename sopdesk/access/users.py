@@ -1,0 +1,84 @@
+"""Users: those who hold keys, and those who have signed in through the identity provider."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import get_args
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from sopdesk.access import audit, rules
+from sopdesk.access.callers import FROM_PROVIDER, OPERATOR, Caller, Role, checked_groups
+from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
+from sopdesk.store import jobs, runs, tables
+from sopdesk.store.database import Database
+from sopdesk.store.paging import DEFAULT_LIMIT, Page, offset_of, page_from
+from sopdesk.store.tables import users
+
+
+class User(BaseModel, frozen=True):
+    name: str
+    display_name: str | None
+    role: Role
+    groups: list[str]
+    created_at: datetime
+
+    def as_caller(self) -> Caller:
+        return Caller(self.name, self.role, tuple(self.groups), self.display_name)
+
+
+@dataclass(frozen=True)
+class Users:
+    _database: Database
+    _caller: Caller
+
+    def __post_init__(self) -> None:
+        rules.require_admin(self._caller, "manage users")
+
+    def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[User]:
+        offset = offset_of(cursor, limit)
+        with self._database.reading() as connection:
+            rows = connection.execute(users.select().order_by(users.c.name).offset(offset).limit(limit + 1))
+            return page_from([User(**row) for row in rows.mappings()], offset, limit)
+
+    def update(self, name: str, *, role: str | None = None, groups: Sequence[str] | None = None) -> User:
+        """What is left out stays as it was. It applies to the user's next request."""
+        with self._database.writing() as connection:
+            if _existing(connection, name).name.startswith(FROM_PROVIDER):
+                raise ConflictError("This user's role and groups come from the identity provider. Change them there.")
+            set_rights(connection, self._caller, name, role, groups)
+            return _existing(connection, name)
+
+    def delete(self, name: str) -> None:
+        """With their keys, sessions and conversations, so that a later user of the same name inherits nothing."""
+        with self._database.writing() as connection:
+            _existing(connection, name)
+            theirs = sa.select(tables.conversations.c.id).where(tables.conversations.c.user == name)
+            runs.delete(connection, tables.runs.c.conversation_id.in_(theirs))
+            jobs.delete(connection, tables.jobs.c.user == name)
+            owned = tables.knowledge_bases.c.owner == name
+            connection.execute(tables.knowledge_bases.update().where(owned).values(owner=OPERATOR.name))
+            connection.execute(users.delete().where(users.c.name == name))
+            audit.record(connection, self._caller, "user.delete", name)
+
+
+def load(connection: sa.Connection, name: str) -> User | None:
+    row = connection.execute(users.select().where(users.c.name == name)).mappings().first()
+    return User(**row) if row else None
+
+
+def set_rights(
+    connection: sa.Connection, by: Caller, name: str, role: str | None, groups: Sequence[str] | None
+) -> None:
+    if role is not None and role not in get_args(Role):
+        raise InvalidInputError(f"A role is admin, editor or member, not {role!r}.")
+    if changes := ({"role": role} if role else {}) | ({} if groups is None else {"groups": checked_groups(groups)}):
+        connection.execute(users.update().where(users.c.name == name).values(changes))
+        audit.record(connection, by, "user.update", name, **changes)
+
+
+def _existing(connection: sa.Connection, name: str) -> User:
+    if (user := load(connection, name)) is None:
+        raise NotFoundError(f"There is no user named {name[:80]!r}. See: sopdesk user list")
+    return user

@@ -1,0 +1,52 @@
+"""/v1/keys and /v1/users, for admins."""
+
+from fastapi import APIRouter, Response
+
+from sopdesk.access.callers import Role
+from sopdesk.access.keys import KeyInfo, NewKey
+from sopdesk.access.users import User
+from sopdesk.api.bodies import Body
+from sopdesk.api.gate import CallersDesk
+from sopdesk.store.paging import DEFAULT_LIMIT, Page
+
+router = APIRouter(tags=["users and keys"])
+
+
+class Rights(Body):
+    role: Role | None = None
+    groups: list[str] | None = None
+
+
+class KeyRequest(Rights):
+    user: str
+
+
+@router.get("/keys")
+def list_keys(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[KeyInfo]:
+    return desk.keys.list(limit=limit, cursor=cursor)
+
+
+@router.post("/keys", status_code=201)
+def create_key(request: KeyRequest, desk: CallersDesk) -> NewKey:
+    return desk.keys.create(**dict(request))
+
+
+@router.delete("/keys/{key_id}", status_code=204, response_class=Response)
+def revoke_key(key_id: str, desk: CallersDesk) -> None:
+    desk.keys.revoke(key_id)
+
+
+@router.get("/users")
+def list_users(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[User]:
+    return desk.users.list(limit=limit, cursor=cursor)
+
+
+@router.patch("/users/{user:path}")
+def change_rights(user: str, rights: Rights, desk: CallersDesk) -> User:
+    return desk.users.update(user, **dict(rights))
+
+
+@router.delete("/users/{user:path}", status_code=204, response_class=Response)
+def delete_user(user: str, desk: CallersDesk) -> None:
+    """With their keys, sessions and conversations."""
+    desk.users.delete(user)

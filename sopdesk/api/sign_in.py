@@ -1,0 +1,68 @@
+"""Signing a browser in through OpenID Connect, and out again."""
+
+import hmac
+import secrets
+from typing import Annotated
+from urllib.parse import quote, unquote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from sopdesk.access.callers import Caller
+from sopdesk.api.gate import SESSION_COOKIE, CallersDesk, site_of
+from sopdesk.desk import Desk
+from sopdesk.errors import NotAuthenticatedError, NotFoundError
+
+router = APIRouter(tags=["sign-in"])
+
+# The browser holds a sign-in that is under way, so it may end at another replica.
+_PENDING_COOKIE, _PENDING_SECONDS = "sopdesk_sign_in", 600
+
+
+@router.get("/auth/login", status_code=303, response_class=RedirectResponse)
+def login(
+    request: Request, then: Annotated[str, Query(alias="next", pattern="^/", max_length=300)] = "/v1/me"
+) -> RedirectResponse:
+    """Go to the identity provider, and afterwards to the path `next`."""
+    desk: Desk = request.app.state.desk
+    provider, site = desk.authentication.provider, site_of(request, desk)
+    if not desk.settings.oidc_client_id:
+        raise NotFoundError("Signing in with a browser is not set up. An admin can set SOPDESK_OIDC_CLIENT_ID.")
+    state, nonce, verifier = (secrets.token_urlsafe(32) for _ in range(3))
+    reply = RedirectResponse(provider.sign_in_url(f"{site}/auth/callback", state, nonce, verifier), 303)
+    _set_cookie(reply, site, _PENDING_COOKIE, f"{state}.{nonce}.{verifier}.{quote(then, safe='')}", _PENDING_SECONDS)
+    return reply
+
+
+@router.get("/auth/callback", status_code=303, response_class=RedirectResponse)
+def callback(request: Request, state: str = "", code: str = "", error: str = "") -> RedirectResponse:
+    """Where the identity provider sends the browser back."""
+    desk: Desk = request.app.state.desk
+    provider, site = desk.authentication.provider, site_of(request, desk)
+    if error:
+        raise NotAuthenticatedError(f"The identity provider did not sign you in ({error[:80]}).")
+    pending = request.cookies.get(_PENDING_COOKIE, "").split(".", 3)
+    if len(pending) < 4 or not code or not hmac.compare_digest(pending[0].encode(), state.encode(errors="replace")):
+        raise NotAuthenticatedError(f"This sign-in is too old, or began elsewhere. Start again at {site}/auth/login.")
+    _, nonce, verifier, then = pending
+    token = desk.authentication.start_session(provider.signed_in(f"{site}/auth/callback", code, nonce, verifier))
+    reply = RedirectResponse(f"{site}/{unquote(then).lstrip('/')}", 303)
+    _set_cookie(reply, site, SESSION_COOKIE, token, round(desk.settings.session_hours * 3600))
+    _set_cookie(reply, site, _PENDING_COOKIE, "", 0)
+    return reply
+
+
+@router.post("/auth/logout", status_code=204, response_class=Response)
+def logout(request: Request, reply: Response, desk: CallersDesk) -> None:
+    desk.authentication.end_session(request.cookies.get(SESSION_COOKIE, ""))
+    _set_cookie(reply, site_of(request, desk), SESSION_COOKIE, "", 0)
+
+
+@router.get("/v1/me")
+def who_am_i(desk: CallersDesk) -> Caller:
+    return desk.caller
+
+
+def _set_cookie(reply: Response, site: str, name: str, value: str, seconds: int) -> None:
+    reply.set_cookie(name, value, max_age=seconds, secure=site.startswith("https:"), httponly=True, samesite="lax")
+    reply.headers["Cache-Control"] = "no-store"

@@ -1,0 +1,60 @@
+"""The database as one file."""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import BaseFileLock, FileLock
+
+from sopdesk.errors import StorageError
+from sopdesk.store.backend import WAIT_SECONDS
+
+
+class Sqlite:
+    begin_reading, begin_writing = "BEGIN", "BEGIN IMMEDIATE"
+
+    def __init__(self, path: Path) -> None:
+        self._path, self.name = path, str(path)
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)
+        except OSError as error:
+            raise StorageError(
+                f"Cannot use {path.parent} as the data folder: {error.strerror}. Set SOPDESK_HOME."
+            ) from error
+        self.engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+            hide_parameters=True,  # they hold documents and questions, and errors get logged
+        )
+        sa.event.listen(self.engine, "connect", _configure)
+
+    def lock(self, name: str, shared: bool = False) -> BaseFileLock:
+        return FileLock(self._path.with_name(f"{name}.lock"))
+
+    def faults(self, connection: sa.Connection) -> list[str]:
+        found = [line for line in connection.exec_driver_sql("PRAGMA integrity_check(3)").scalars() if line != "ok"]
+        orphaned = set(connection.exec_driver_sql("PRAGMA foreign_key_check").scalars())
+        return [*found, *(f"rows of {table} belong to nothing" for table in sorted(orphaned))]
+
+    def after_import(self, connection: sa.Connection) -> None:
+        """SQLite sees to it."""
+
+    def erase_deleted(self) -> None:
+        # secure_delete blanks the pages, but the log still has their old contents. A long reader may hold it up.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(self._path, timeout=1)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def compact(self) -> None:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise StorageError(f"Another process, such as a backup, is still reading {self.name}. Try again.")
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
