@@ -26,8 +26,9 @@ from sopdesk.encoders.protocols import Floats, unit_length
 from sopdesk.evaluation.questions import Question
 from sopdesk.store import chunks, documents, editions, knowledge_bases, sources, tables
 from sopdesk.store.chunks import EmbeddedSection
-from sopdesk.store.database import Database
+from sopdesk.store.database import FILE_NAME, Database
 from sopdesk.store.editions import EditionContent
+from sopdesk.store.sqlite import Sqlite
 from sopdesk.text.sections import Section, Span
 
 SIZES, CHUNKS_PER_DOCUMENT, QUERIES = (1_000, 10_000, 100_000), 50, 30
@@ -37,7 +38,7 @@ GROUPS = ["staff", "hr"]
 def real_chunks(sets: Sequence[QuestionSet], home: Path) -> tuple[list[str], Floats]:
     with Desk(home) as desk:
         desk.ingest([chosen.documents for chosen in sets])
-    with Database(home).reading() as connection:
+    with Database(Sqlite(home / FILE_NAME)).reading() as connection:
         sections = chunks.load_sections(connection, sa.true())
         rows = connection.execute(tables.chunks.select()).all()
     texts = [sections[row.section_id].excerpt(Span(row.start, row.end)) for row in rows]
@@ -49,7 +50,7 @@ def group_of(chunk: int) -> str:
 
 
 def fill(home: Path, embedder: str, texts: Sequence[str], vectors: Floats) -> None:
-    with Database(home).writing() as connection:
+    with Database(Sqlite(home / FILE_NAME)).writing() as connection:
         base = knowledge_bases.load_all(connection)[0]
         knowledge_bases.update(connection, base.id, embedder=embedder, dimension=vectors.shape[1])
         source = sources.ensure(connection, base.id, "generated")

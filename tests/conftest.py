@@ -9,6 +9,9 @@ import pytest
 from sopdesk import Desk
 from sopdesk.encoders.loading import Encoders
 from sopdesk.settings import load_settings
+from tests.support.asking import fake, model_desk, model_server, policies_home  # noqa: F401
+from tests.support.mail import mailbox  # noqa: F401
+from tests.support.stores import faked_qdrant, postgres, qdrant, store  # noqa: F401
 
 HANDBOOK = Path(__file__).parents[1] / "data" / "handbook"
 
@@ -45,12 +48,16 @@ def open_desk(encoders):
 
 
 @pytest.fixture
-def make_desk(open_desk, tmp_path):
+def make_desk(open_desk, store, tmp_path):  # noqa: F811
     """make_desk(**settings): a desk on this test's data folder, closed when the test ends."""
     opened = []
 
     def make(home=tmp_path / "home", **settings):
-        opened.append(open_desk(home, **settings))
+        servers = store.settings_for(home)
+        opened.append(open_desk(home, **servers | settings))
+        if servers and (prepared := home / "sopdesk.db").exists():  # a fixture has put documents there
+            opened[-1].upkeep.restore(prepared)
+            prepared.unlink()
         return opened[-1]
 
     yield make

@@ -3,11 +3,15 @@ import hashlib
 import pytest
 
 from sopdesk.errors import ForbiddenError, InvalidInputError, NotAuthenticatedError, NotFoundError
+from tests.support.stores import on_every_store
+
+pytestmark = on_every_store
 
 
-def test_only_a_keys_hash_is_stored(desk):
+def test_only_a_keys_hash_is_stored(desk, tmp_path):
     key = desk.keys.create("王小明").key
-    on_disk = b"".join(file.read_bytes() for file in desk.settings.home.glob("sopdesk.db*"))
+    desk.upkeep.backup(tmp_path / "backup")
+    on_disk = (tmp_path / "backup").read_bytes()
     assert key[-30:].encode() not in on_disk
     assert hashlib.sha256(key.encode()).hexdigest().encode() in on_disk
     assert key not in desk.keys.list().model_dump_json()
@@ -20,7 +24,7 @@ def test_a_key_is_revoked_by_its_id_or_by_itself(desk):
     for key in (first.key, second.key, "", kept.key[:-1]):
         with pytest.raises(NotAuthenticatedError):
             desk.with_key(key)
-    assert desk.keys.authenticate(kept.key).name == "ann"
+    assert desk.with_key(kept.key).caller.name == "ann"
     with pytest.raises(NotFoundError):
         desk.keys.revoke(first.id)
 
@@ -28,11 +32,11 @@ def test_a_key_is_revoked_by_its_id_or_by_itself(desk):
 def test_rights_belong_to_the_user_and_change_only_when_given(desk):
     first = desk.keys.create("ann", role="editor", groups=["hr"])
     assert (desk.keys.create("ann").role, desk.keys.create("bo").role) == ("editor", "member")
-    assert len(desk.keys.update("ann", groups=[]).items) == 2
-    caller = desk.keys.authenticate(first.key)
+    assert desk.users.update("ann", groups=[]).groups == []
+    caller = desk.with_key(first.key).caller
     assert (caller.role, caller.groups) == ("editor", ())
     with pytest.raises(NotFoundError):
-        desk.keys.update("nobody", role="admin")
+        desk.users.update("nobody", role="admin")
 
 
 def test_only_an_admin_manages_keys(make_desk):

@@ -3,6 +3,9 @@ import pytest
 from sopdesk import Upload
 from sopdesk.errors import ForbiddenError, NotFoundError
 from tests.support.documents import as_user, found, stored
+from tests.support.stores import on_every_store
+
+pytestmark = on_every_store
 
 
 def rights(user, name):

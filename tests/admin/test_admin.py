@@ -3,6 +3,9 @@ import pytest
 from sopdesk import Upload
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
 from tests.support.documents import as_user, found, stored, write
+from tests.support.stores import on_every_store
+
+pytestmark = on_every_store
 
 
 def test_a_knowledge_base_starts_private_and_keeps_what_an_update_leaves_out(desk):

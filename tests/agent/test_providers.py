@@ -174,6 +174,6 @@ def test_the_doctor_makes_a_real_tool_call_with_no_real_document(model_desk, fak
 
 def test_the_doctor_tries_each_model_alone(model_desk, fake):
     fake.play(Reply("Down", status=400), say("I cannot search."))
-    checkup = model_desk(**fake.settings("anthropic", "fallback_model")).doctor()
-    assert [(check.name, check.ok) for check in checkup.checks] == [("model", False), ("fallback_model", False)]
-    assert "Down" in checkup.checks[0].message and "no valid tool call" in checkup.checks[1].message
+    checks = model_desk(**fake.settings("anthropic", "fallback_model")).doctor().checks[-2:]
+    assert [(check.name, check.ok) for check in checks] == [("model", False), ("fallback_model", False)]
+    assert "Down" in checks[0].message and "no valid tool call" in checks[1].message

@@ -1,7 +1,5 @@
 import csv
 import io
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -9,13 +7,16 @@ from sopdesk.agent.gaps import as_csv
 from sopdesk.errors import ConflictError, ForbiddenError, NotFoundError
 from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, codes, tool
 from tests.support.fake_models import call, say
+from tests.support.stores import on_every_store
 
 
 def sql(desk, statement):
-    with closing(sqlite3.connect(desk.settings.home / "sopdesk.db")) as connection, connection:
-        return connection.execute(statement).fetchall()
+    with desk._database.writing() as connection:
+        result = connection.exec_driver_sql(statement)
+        return result.all() if result.returns_rows else None
 
 
+@on_every_store
 def test_a_run_is_stored_whole(model_desk, fake):
     fake.play(SEARCH, ANSWER)
     answer = model_desk().ask(QUESTION)
@@ -25,6 +26,7 @@ def test_a_run_is_stored_whole(model_desk, fake):
     assert run.duration_ms >= run.steps[0].duration_ms > 0
 
 
+@on_every_store
 def test_only_admins_read_other_peoples_runs_and_never_see_whose(model_desk):
     admin = model_desk()
     amy = admin.with_key(admin.keys.create("amy-chen").key)
@@ -52,6 +54,7 @@ def test_old_runs_are_hidden_and_then_deleted(model_desk):
     assert sql(desk, "SELECT count(*) FROM conversations UNION ALL SELECT count(*) FROM run_traces") == [(1,), (1,)]
 
 
+@on_every_store
 def test_deleting_a_document_removes_its_text_from_traces(model_desk, fake):
     desk = model_desk()
     add_tools(desk, tool("pay", pytest.fail, has_side_effects=True))
@@ -74,6 +77,7 @@ def test_a_document_deleted_during_a_run_leaves_no_trace(model_desk, fake):
     assert codes(desk.runs.get(desk.ask(QUESTION).run_id)) == ["trace_removed"]
 
 
+@on_every_store
 def test_the_gap_report_groups_by_meaning(model_desk, fake):
     desk = model_desk()
     assert desk.gaps() == []

@@ -1,7 +1,3 @@
-import asyncio
-import email
-import email.policy
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,38 +5,14 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from sopdesk.errors import ConflictError, ModelError, NotFoundError
 from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, codes, every_provider, tool
 from tests.support.fake_models import Reply, call, say
+from tests.support.stores import on_every_store
 
 MAIL = {"to": ["hr@example.com"], "subject": "請假申請", "body": "我想請特休。"}
 SEND = call("send_email", **MAIL)
-
-
-class Mailbox:
-    def __init__(self):
-        self.mails, self.reply, self.delay = [], "250 OK", 0
-
-    async def handle_DATA(self, server, session, envelope):
-        self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-        await asyncio.sleep(self.delay)
-        return self.reply
-
-
-@pytest.fixture
-def mailbox():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    box = Mailbox()
-    box.settings = {"smtp_host": "127.0.0.1", "smtp_port": port, "smtp_security": "none"}
-    box.settings |= {"email_from": "desk@example.com", "email_domains": "Example.com, example.org"}
-    controller = Controller(box, hostname="127.0.0.1", port=port, server_hostname="test")
-    controller.start()
-    yield box
-    controller.stop()
 
 
 def approve(desk, waiting, which=0, approve=True):
@@ -74,6 +46,7 @@ def test_a_denied_call_is_not_made_or_asked_again(model_desk, fake, mailbox):
         approve(desk, waiting)
 
 
+@on_every_store
 def test_repeats_and_double_approvals_get_the_first_result(model_desk, fake, mailbox):
     fake.play(SEND, call("send_email", **dict(reversed(MAIL.items()))), say("Sent."))
     desks = [model_desk(**mailbox.settings) for _ in range(4)]

@@ -1,17 +1,11 @@
-import re
-
-import httpx
 import pytest
 
-from sopdesk.api.app import create_app
 from sopdesk.ingest import fetch
 from tests.conftest import HANDBOOK
 from tests.support.documents import groups, stored
-from tests.support.serving import serving
+from tests.support.http import ADMIN_KEY, DOCUMENTS, problem, search, served, user
 from tests.support.web import running_site
 
-ADMIN_KEY = "an-admin-key-for-tests"
-DOCUMENTS = "/v1/knowledge-bases/default/documents"
 MEMO = {"file": ("memo.txt", b"The bonus is one month.")}
 
 
@@ -23,49 +17,15 @@ def desk(make_desk, request):
 @pytest.fixture
 def http(desk):
     """A client with the admin's key."""
-    with serving(create_app(desk)) as url:  # noqa: SIM117
-        with httpx.Client(base_url=url, headers=bearer(ADMIN_KEY), timeout=120, trust_env=False) as client:
-            yield client
-
-
-def bearer(key):
-    return {"Authorization": f"Bearer {key}"}
-
-
-def user(http, name, **rights):
-    return bearer(http.post("/v1/keys", json={"user": name, **rights}).json()["key"])
-
-
-def problem(response, status):
-    """The detail of a problem, which must have this status."""
-    assert (response.status_code, response.headers["content-type"]) == (status, "application/problem+json")
-    assert response.json()["status"] == status
-    assert response.json()["title"]
-    return response.json()["detail"]
-
-
-def search(http, query, headers=None, **options):
-    body = {"query": query, "mode": "keyword", "rerank": False, **options}
-    return [passage["document"] for passage in http.post("/v1/search", json=body, headers=headers).json()["passages"]]
-
-
-def test_every_route_under_v1_needs_a_key(http):
-    paths = {path: methods for path, methods in http.get("/openapi.json").json()["paths"].items() if "/v1/" in path}
-    assert len(paths) > 10
-    del http.headers["Authorization"]
-    for path, methods in paths.items():
-        for method in methods:
-            for headers in ({}, bearer("wrong")):
-                response = http.request(method, re.sub(r"{\w+}", "default", path), headers=headers)
-                assert "key" in problem(response, 401)
-    assert [http.get(path).status_code for path in ("/healthz", "/readyz", "/docs")] == [200, 200, 200]
+    with served(desk) as client:
+        yield client
 
 
 def test_keys_are_issued_changed_and_revoked_by_admins_only(http):
     ann = user(http, "ann", role="editor")
     assert "admin" in problem(http.post("/v1/keys", json={"user": "ann", "role": "admin"}, headers=ann), 403)
-    assert "admin" in problem(http.patch("/v1/keys/users/ann", json={"role": "admin"}, headers=ann), 403)
-    http.patch("/v1/keys/users/ann", json={"role": "admin"})
+    assert "admin" in problem(http.patch("/v1/users/ann", json={"role": "admin"}, headers=ann), 403)
+    http.patch("/v1/users/ann", json={"role": "admin"})
     [listed] = http.get("/v1/keys", headers=ann).json()["items"]
     assert "key" not in listed
     assert http.delete(f"/v1/keys/{listed['id']}").status_code == 204
@@ -85,9 +45,11 @@ def test_a_knowledge_base_from_creation_to_deletion(http):
     assert search(http, "婚假", ann)[0] == "請假辦法.docx"
     assert search(http, "婚假", ann, as_of="2019-12-31") == []
     assert "婚假" in http.get(document, headers=ann).json()["text"]
+    original = http.get(f"{document}/original", headers=ann)
+    assert (original.content, original.headers["content-disposition"][:11]) == (word["file"][1], "attachment;")
     problem(http.delete(document, headers=ann), 403)
     problem(http.post(f"{base}/documents", files=MEMO, headers=ann), 403)
-    assert http.post(f"{base}/reindex").json()["documents"] == 1
+    assert http.post(f"{base}/reindex").json()["total"] == 1
     first = http.get("/v1/knowledge-bases", params={"limit": 1}).json()
     second = http.get("/v1/knowledge-bases", params={"cursor": first["next_cursor"]}).json()
     assert [item["name"] for item in first["items"] + second["items"]] == ["default", "人資"]

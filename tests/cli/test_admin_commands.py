@@ -57,9 +57,9 @@ def test_knowledge_bases(sopdesk):
 
 def test_keys(sopdesk, desk):
     [key] = sopdesk("key", "create", "ann", "--role", "editor", "--group", "hr").out.splitlines()
-    assert desk.keys.authenticate(key).groups == ("hr",)
+    assert desk.with_key(key).caller.groups == ("hr",)
     assert "role editor; groups: hr" in sopdesk("key", "create", "ann").err
-    assert sopdesk("key", "edit", "ann", "--no-groups").out == "ann has the role editor; groups: none.\n"
+    assert sopdesk("user", "edit", "ann", "--no-groups").out == "ann has the role editor; groups: none.\n"
     assert key not in sopdesk("key", "list").out
     for listed in sopdesk("key", "list", "--json").json["items"]:
         assert sopdesk("key", "revoke", listed["id"]).code == 0

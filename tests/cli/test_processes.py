@@ -1,8 +1,6 @@
 """What only a real process can show."""
 
-import os
 import re
-import subprocess
 import sys
 import zipfile
 from contextlib import contextmanager
@@ -11,8 +9,9 @@ from pathlib import Path
 import httpx
 
 from tests.conftest import HANDBOOK
-from tests.support.commands import COMMAND, run_process
+from tests.support.commands import run_process
 from tests.support.documents import stored, write
+from tests.support.http import server_process
 from tests.support.web import running_site
 
 ROOT = Path(__file__).parents[2]
@@ -22,19 +21,9 @@ ROOT = Path(__file__).parents[2]
 def server(home, output):
     """Runs `sopdesk serve`, and gives its URL. The flag must win over the port in the environment, which is taken."""
     with running_site() as taken, output.open("w") as out:
-        environment = os.environ | {"SOPDESK_HOME": str(home), "SOPDESK_PORT": str(taken.server_port)}
-        command = [*COMMAND, "serve", "--port", "0"]
-        with subprocess.Popen(
-            command, env=environment, stdout=out, stderr=subprocess.PIPE, encoding="utf-8"
-        ) as process:
-            try:
-                said = ""
-                while not (url := re.search(r"Serving .* at (http://\S+)", said)):
-                    said += (line := process.stderr.readline())
-                    assert line, said
-                yield url[1]
-            finally:
-                process.kill()
+        environment = {"SOPDESK_HOME": str(home), "SOPDESK_PORT": str(taken.server_port)}
+        with server_process(environment, out) as process:
+            yield process.url
 
 
 def test_commands_work_beside_a_server_that_prints_its_admin_key_once(tmp_path):
@@ -99,7 +88,7 @@ def test_the_wheel_runs_the_demo_in_a_data_folder_of_its_own(tmp_path, desk):
     installed = {"PYTHONPATH": tmp_path / "site", "SOPDESK_HOME": desk.settings.home}
     where = run_process("import sopdesk; print(sopdesk.__file__)", command=[sys.executable, "-c"], **installed)
     assert where.out.startswith(str(tmp_path / "site"))
-    demo = run_process("demo", "--no-serve", **installed)
+    demo = run_process("demo", "--no-serve", **installed, SOPDESK_DATABASE_URL="never opened")
     assert demo.code == 0, demo.err
     assert re.search(r"十日.*\[1\] 請假辦法\.docx · 請假辦法 > 第二章", demo.out, re.DOTALL)
     assert stored(desk) == []

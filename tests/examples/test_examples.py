@@ -37,9 +37,9 @@ def test_issue_keys(script, desk, tmp_path):
     keys = dict(csv.reader(first.out.splitlines()))
     assert (first.code, list(keys)) == (1, ["王小明", "bo"])
     assert "Line 3" in first.err
-    assert desk.keys.authenticate(keys["王小明"]).groups == ("hr", "payroll")
+    assert desk.with_key(keys["王小明"]).caller.groups == ("hr", "payroll")
 
     staff.write_text("user,role,groups\n王小明,,it\n", "utf-8")
-    assert (issue(staff).out, desk.keys.authenticate(keys["王小明"]).groups) == ("", ("it",))
+    assert (issue(staff).out, desk.with_key(keys["王小明"]).caller.groups) == ("", ("it",))
     staff.write_text("name,role,groups\n", "utf-8")
     assert "lacks the columns: user" in issue(staff).code

@@ -5,6 +5,9 @@ import pytest
 from sopdesk import Upload
 from sopdesk.errors import EmbedderMismatchError
 from tests.support.documents import found, statuses
+from tests.support.stores import on_every_store
+
+pytestmark = on_every_store
 
 
 def ingest(desk, days, effective_from=None):
@@ -72,5 +75,12 @@ def test_another_embedder_is_refused_until_the_knowledge_base_is_reindexed(make_
     assert new.knowledge_bases.reindex("default").embedder == "intfloat/e5-small-v2"
     assert new.search("time off", mode="semantic", rerank=False).passages[0].text == "Leave is 10 days."
     assert days(new, "2020-01-01") == [7]
+
+    # A server that is already running answers on until a document changes, but no new one starts on the old embedder.
+    assert old.search("time off", mode="semantic", rerank=False).passages[0].text == "Leave is 10 days."
+    for use in (lambda: make_desk().search("leave"), lambda: ingest(old, 14)):
+        with pytest.raises(EmbedderMismatchError, match="restart"):
+            use()
+    ingest(new, 14)
     with pytest.raises(EmbedderMismatchError):
         old.search("leave")

@@ -6,6 +6,9 @@ from sopdesk import Upload
 from sopdesk.errors import InvalidInputError
 from tests.ingest.readers.pdf_pages import Pdf
 from tests.support.documents import as_user, found, groups, statuses, stored, write
+from tests.support.stores import on_every_store
+
+pytestmark = on_every_store
 
 FILES = {"leave.txt": "Leave is ten days.", "pay/bonus.txt": "The bonus is one month."}
 

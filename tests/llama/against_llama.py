@@ -75,5 +75,5 @@ def test_a_real_context_overflow(llama_desk):
 
 
 def test_the_doctor(llama_desk):
-    [check] = llama_desk().doctor().checks
+    check = llama_desk().doctor().checks[-1]
     assert check.ok, check.message

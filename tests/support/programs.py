@@ -4,10 +4,12 @@ import shutil
 import pytest
 
 
-def require_program(name):
-    """The path of an outside program. Without it the test is skipped, except in CI, where it fails."""
-    if path := shutil.which(name):
-        return path
+def missing(what):
+    """The test is skipped, except in CI, where it fails."""
     if os.environ.get("CI"):
-        pytest.fail(f"{name} is not installed; .ci/run must install it")
-    pytest.skip(f"{name} is not installed")
+        pytest.fail(f"{what}; .ci/run must see to it")
+    pytest.skip(what)
+
+
+def require_program(name):
+    return shutil.which(name) or missing(f"{name} is not installed")

@@ -1,17 +1,23 @@
-"""What every index adapter must do. Add a new one to ADAPTERS."""
+"""What every index adapter must do: embedded Qdrant, qdrant-client's local mode, and a server.
 
-from contextlib import closing
+The server is the one that SOPDESK_TEST_QDRANT_URL names, or else the local mode behind Qdrant's REST routes.
+"""
+
+import uuid
+from contextlib import closing, contextmanager
 from datetime import date
 
 import numpy as np
 import pytest
+from qdrant_client import QdrantClient
 
 from sopdesk.store.index.edge import EdgeIndex
 from sopdesk.store.index.protocol import Point
+from sopdesk.store.index.server import ServerIndex
+from sopdesk.store.index.shared import connect
 from sopdesk.store.scope import Scope
 
-# How to create one in a folder, and how to open it again.
-ADAPTERS = {"edge": (lambda folder: EdgeIndex.create(folder, 2), EdgeIndex.load)}
+pytestmark = pytest.mark.filterwarnings("ignore:(Payload indexes have no effect|Local mode performs exact)")
 
 DAY = date(2026, 1, 1)
 EVERYTHING = Scope(("kb",), None, DAY)
@@ -23,14 +29,34 @@ def point(chunk_id, dense=(1, 0), sparse=None, base="kb", document=None, groups=
     return Point(chunk_id, vector, sparse or {1: 1.0}, base, document or f"d{chunk_id}", groups, starts, ends)
 
 
-@pytest.fixture(params=ADAPTERS)
-def adapter(request):
-    return ADAPTERS[request.param]
+@pytest.fixture(params=["edge", "local mode", "server"])
+def opened(request, tmp_path):
+    """opened(new): this test's index, made afresh or opened again."""
+    name = f"sopdesk_test_{uuid.uuid4().hex}"
+
+    @contextmanager
+    def edge(new):
+        with closing(EdgeIndex.create(tmp_path / name, 2) if new else EdgeIndex.load(tmp_path / name)) as index:
+            yield index
+            index.flush()
+
+    @contextmanager
+    def through_the_client(new):
+        server = request.getfixturevalue("qdrant") if request.param == "server" else None
+        client = connect(server["qdrant_url"], server.get("qdrant_key")) if server else QdrantClient(path=tmp_path)
+        with closing(client):
+            index = ServerIndex(client, name)
+            if new:
+                index.create(2)
+                index.write_stamp({"revision": 0})
+            yield index
+
+    return edge if request.param == "edge" else through_the_client
 
 
 @pytest.fixture
-def index(adapter, tmp_path):
-    with closing(adapter[0](tmp_path / "index")) as index:
+def index(opened):
+    with opened(new=True) as index:
         yield index
 
 
@@ -71,12 +97,10 @@ def test_text_outside_the_scope_never_moves_a_score(index):
     assert index.search_sparse(query, scope, 10) == pytest.approx(before)
 
 
-def test_changes_can_be_repeated_and_survive_reopening(adapter, tmp_path):
-    create, reopen = adapter
-    with closing(create(tmp_path / "index")) as index:
+def test_changes_can_be_repeated_and_survive_reopening(opened):
+    with opened(new=True) as index:
         for _ in range(2):
             index.add([point(1, document="a"), point(2, document="a"), point(3, document="b")])
             index.remove_documents(["a", "unknown"])
-        index.flush()
-    with closing(reopen(tmp_path / "index")) as index:
-        assert visible(index) == {3}
+    with opened(new=False) as index:
+        assert (visible(index), index.count("kb"), index.count("other")) == ({3}, 1, 0)

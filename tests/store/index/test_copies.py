@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sopdesk import Upload
+from sopdesk.errors import StorageError
 from tests.support.documents import as_user, found, stored
+from tests.support.stores import on_every_store
 
 LEAVE = Upload("leave.txt", b"Leave is ten days.")
 
@@ -36,6 +38,24 @@ def test_a_damaged_index_is_rebuilt(make_desk, damage):
     assert found(make_desk(), "leave") == ["Leave is ten days."]
 
 
+def test_an_index_that_is_deleted_under_a_running_desk_is_rebuilt(desk):
+    desk.ingest(LEAVE)
+    found(desk, "leave")
+    shutil.rmtree(desk.settings.home / "index")
+    desk.ingest(Upload("pay.txt", b"Payday is Friday."))
+    assert len(found(desk, "leave payday")) == 2
+
+
+def test_the_index_is_not_written_on_a_full_disk(desk, monkeypatch):
+    desk.ingest(LEAVE)
+    found(desk, "leave")
+    desk.ingest(Upload("leave.txt", b"Leave is twelve days."))
+    with monkeypatch.context() as patch, pytest.raises(StorageError, match="is full"):
+        patch.setattr("sopdesk.store.index.edge.SPARE_MEGABYTES", 2**40)
+        found(desk, "leave")
+    assert found(desk, "leave") == ["Leave is twelve days."]
+
+
 def test_an_index_of_another_database_is_not_trusted(make_desk, tmp_path):
     with make_desk() as first, make_desk(tmp_path / "other") as second:
         first.ingest(LEAVE)
@@ -45,6 +65,7 @@ def test_an_index_of_another_database_is_not_trusted(make_desk, tmp_path):
     assert found(make_desk(), "payday") == ["Payday is Friday."]
 
 
+@on_every_store
 def test_two_desks_see_each_others_changes_at_once(make_desk):
     first, second = make_desk(), make_desk()
     first.ingest(LEAVE)
@@ -55,6 +76,7 @@ def test_two_desks_see_each_others_changes_at_once(make_desk):
     assert found(second, "leave") == []
 
 
+@on_every_store
 def test_desks_that_ingest_the_same_file_at_once_store_it_once(make_desk):
     desks = [make_desk() for _ in range(3)]
     with ThreadPoolExecutor(3) as pool:

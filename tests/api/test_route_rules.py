@@ -1,0 +1,119 @@
+"""Every route has a stated rule, and keeps it for every role."""
+
+import re
+from dataclasses import dataclass, field
+
+import pytest
+from fastapi.routing import iter_route_contexts
+
+from sopdesk.api.app import create_app
+from tests.support.company import SECRET_WORDS, company
+from tests.support.http import served
+from tests.support.stores import on_every_store
+
+ROLES = ["anyone", "member", "editor", "admin"]
+BASE = "/v1/knowledge-bases/{name}"
+DOCUMENT = BASE + "/documents/{document_id}"
+
+
+@dataclass
+class Rule:
+    least: str  # the lowest role that may use it
+    request: dict = field(default_factory=dict)
+    names: dict = field(default_factory=dict)  # path parameters, in place of the company's
+    status: int | None = None  # what those who may use it get, if that is not a success
+
+
+# In the order in which they are tried, so what deletes comes last.
+RULES = {
+    "GET /": Rule("anyone"),
+    "GET /healthz": Rule("anyone"),
+    "GET /readyz": Rule("anyone"),
+    "GET /docs": Rule("anyone"),
+    "GET /openapi.json": Rule("anyone"),
+    "GET /auth/login": Rule("anyone", status=404),  # no provider is set up here
+    "GET /auth/callback": Rule("anyone", status=404),
+    "POST /auth/logout": Rule("member"),
+    "GET /v1/me": Rule("member"),
+    "GET /metrics": Rule("admin"),
+    "POST /v1/search": Rule("member", {"json": {"query": "leave plan", "explain": True, "top_k": 50}}),
+    "POST /v1/ask": Rule("member", {"json": {"question": "Leave plan?", "stream": True}}),
+    "GET /v1/runs": Rule("member"),
+    "GET /v1/runs/{run_id}": Rule("member"),
+    "POST /v1/runs/{run_id}/feedback": Rule("member", {"json": {"rating": "down"}}),
+    "POST /v1/runs/{run_id}/approvals/{approval_id}": Rule("member", {"json": {"approve": True}}),
+    "GET /v1/gaps": Rule("admin"),
+    "GET /v1/knowledge-bases": Rule("member"),
+    "POST /v1/knowledge-bases": Rule("editor", {"json": {"name": "new"}}),
+    f"GET {BASE}": Rule("member"),
+    f"PATCH {BASE}": Rule("editor", {"json": {"description": "Ours"}}, {"name": "team"}),
+    f"POST {BASE}/reindex": Rule("editor", names={"name": "team"}),
+    f"GET {BASE}/glossary": Rule("member"),
+    f"PUT {BASE}/glossary/{{term}}": Rule("editor", {"json": {"means": ["leave"]}}),
+    f"POST {BASE}/documents": Rule("editor", {"files": {"file": ("memo.txt", b"Payday is Friday.")}}),
+    f"GET {BASE}/documents": Rule("member"),
+    f"GET {DOCUMENT}": Rule("member"),
+    f"GET {DOCUMENT}/original": Rule("member"),
+    f"GET {DOCUMENT}/editions": Rule("member"),
+    f"PUT {DOCUMENT}/groups": Rule("editor", {"json": {"groups": []}}),
+    f"PUT {DOCUMENT}/expiry": Rule("editor", {"json": {"on": "2100-01-01"}}),
+    "GET /v1/jobs": Rule("member"),
+    "GET /v1/jobs/{job_id}": Rule("editor"),
+    "POST /v1/jobs/{job_id}/cancel": Rule("editor"),
+    "GET /v1/keys": Rule("admin"),
+    "POST /v1/keys": Rule("admin", {"json": {"user": "new"}}),
+    "GET /v1/users": Rule("admin"),
+    "PATCH /v1/users/{user}": Rule("admin", {"json": {"role": "editor"}}),
+    "GET /v1/audit": Rule("admin"),
+    "GET /v1/credentials": Rule("admin"),
+    "PUT /v1/credentials/{name}": Rule("admin", {"json": {"value": "another"}}, {"name": "model"}),
+    "DELETE /v1/credentials/{name}": Rule("admin", names={"name": "model"}),
+    "DELETE /v1/keys/{key_id}": Rule("admin"),
+    "DELETE /v1/users/{user}": Rule("admin"),
+    f"DELETE {BASE}/glossary/{{term}}": Rule("editor"),
+    f"DELETE {DOCUMENT}/expiry": Rule("editor"),
+    f"DELETE {DOCUMENT}/editions/{{edition}}": Rule("editor"),
+    f"DELETE {DOCUMENT}": Rule("editor"),
+    f"DELETE {BASE}": Rule("editor", names={"name": "team"}),
+    "POST /v1/purge": Rule("admin"),
+}
+
+
+def test_every_route_has_a_rule(desk):
+    routes = {
+        f"{method} {route.path_format}"
+        for route in iter_route_contexts(create_app(desk).routes)
+        for method in set(route.methods or ["ANY"]) - {"HEAD"}
+    }
+    assert routes == RULES.keys()
+
+
+@on_every_store
+@pytest.mark.parametrize("role", ROLES)
+def test_each_role_gets_what_its_rule_says_and_nothing_that_is_hidden(make_desk, fake, role):
+    desk = make_desk(**fake.settings("openai-compatible"))
+    key = desk.keys.create("ann", role="member" if role == "anyone" else role, groups=["staff"]).key
+    own, hidden = company(desk, fake, desk.with_key(key))
+    with served(desk, "a-wrong-key" if role == "anyone" else key) as http:
+
+        def send(route, **names):
+            method, path = route.split()
+            return http.request(method, path.format(**own | RULES[route].names | names), **RULES[route].request)
+
+        for route, rule in RULES.items():
+            for name in hidden.keys() & set(re.findall(r"{(\w+)}", route)) if role != "admin" else ():
+                forbidden, absent = send(route, **{name: hidden[name]}), send(route, **{name: "absent"})
+                assert forbidden.status_code >= 400, route
+                assert forbidden.text.replace(hidden[name], "absent") == absent.text, route
+
+            reply = send(route)
+            if ROLES.index(role) >= ROLES.index(rule.least):
+                assert reply.status_code == rule.status or (reply.status_code < 400 and not rule.status), (
+                    route,
+                    reply.text,
+                )
+            else:
+                assert reply.status_code in ([401] if role == "anyone" else [403, 404]), (route, reply.text)
+            if role != "admin":
+                assert not [word for word in (*SECRET_WORDS, *hidden.values()) if word in reply.text.lower()], route
+            assert "a-made-up-secret" not in reply.text

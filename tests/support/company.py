@@ -1,0 +1,51 @@
+"""A small company with something of every kind that a route can name, some of it for the board alone."""
+
+from sopdesk import Upload
+from tests.support.asking import SEARCH, add_tools, tool
+from tests.support.documents import as_user
+from tests.support.fake_models import call, say
+
+SECRET_WORDS = ("zanzibar", "takeover", "merger", "dora")
+
+
+async def _pay():
+    return "paid"
+
+
+def company(desk, fake, caller):
+    """The values of path parameters: those that `caller` may use, and those that are hidden from all but admins."""
+    add_tools(desk, tool("pay", _pay, has_side_effects=True))
+    for days, starts in ((7, None), (10, "2020-01-01"), (12, "2022-01-01")):
+        [leave] = desk.ingest(Upload("leave.txt", f"Leave is {days} days.".encode()), effective_from=starts).files
+    desk.ingest(Upload("old.txt", b"Leave was five days."))
+    desk.glossary.set("pto", ["leave"])
+    desk.credentials.set("model", value="a-made-up-secret")
+
+    dora = as_user(desk, "dora", "editor", ["board"])
+    plan = Upload("takeover.txt", b"Leave ends with the Zanzibar plan.")
+    [secret] = dora.ingest(plan, groups="board").files
+    dora.documents.supersede("old.txt", "takeover.txt", on="2021-01-01")
+    dora.ingest(plan, knowledge_base="merger")
+    dora.glossary.set("zanzibar", ["leave"], "merger")
+
+    def waiting_run(asker):
+        fake.play(SEARCH, call("pay"))
+        waiting = asker.ask("Pay my leave")
+        return {"run_id": waiting.run_id, "approval_id": waiting.pending_approvals[0].id}
+
+    hidden = {"name": "merger", "document_id": secret.document_id, **waiting_run(dora)}
+    hidden["job_id"] = dora.jobs.cancel(dora.jobs.ingest([plan]).job_id).job_id
+    sender = desk if caller.caller.role == "member" else caller
+    sender.knowledge_bases.create("team", access="open")
+    own = {
+        "name": "default",
+        "document_id": leave.document_id,
+        "edition": 3,
+        "term": "pto",
+        "key_id": desk.keys.create("leaver").id,
+        "user": "leaver",
+        "job_id": sender.jobs.cancel(sender.jobs.reindex("team").job_id).job_id,
+        **waiting_run(caller),
+    }
+    fake.play(lambda asked: say(str(asked.results)) if asked.results else SEARCH)  # it tells all that it is shown
+    return own, hidden

@@ -1,0 +1,87 @@
+"""Keeps a data folder of the present format for the upgrade test. Run it once for each new schema version:
+
+python -m tests.upgrade.keep_folder
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from sopdesk import Desk, Upload
+from sopdesk.store import tables
+from sopdesk.store.database import SCHEMA_VERSION
+from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, TRAVEL, add_tools, tool
+from tests.support.documents import write
+from tests.support.fake_models import FakeModels, call
+from tests.support.fake_models.server import KEY
+from tests.support.serving import serving
+
+FOLDERS = Path(__file__).with_name("folders")
+
+
+async def _pay():
+    return {"paid": True}
+
+
+PAY = tool("pay", _pay, has_side_effects=True)
+
+
+def view(desk):
+    """All that its users can see of a data folder."""
+    documents, runs = desk.documents.list().items, desk.runs.list().items
+    seen = {
+        "knowledge_bases": desk.knowledge_bases.list().items,
+        "documents": [desk.documents.get(d.document_id, edition=e.number) for d in documents for e in d.editions],
+        "glossary": desk.glossary.list().items,
+        "users": desk.users.list().items,
+        "keys": desk.keys.list().items,
+        "credentials": desk.credentials.list().items,
+        "runs": [desk.runs.get(run.run_id) for run in runs],
+        "jobs": desk.jobs.list().items,
+        "audit_log": [entry for entry in desk.audit_log.list().items if entry.action not in ("backup", "restore")],
+    }
+    return {name: [item.model_dump(mode="json") for item in items] for name, items in seen.items()}
+
+
+def fill(desk, fake, scratch):
+    desk.ingest(write(scratch / "policies", {"請假/leave.md": LEAVE}), source="policies")
+    with desk._database.writing() as connection:
+        connection.execute(tables.sources.update().values(location="/srv/policies"))
+    desk.ingest(Upload("travel.md", TRAVEL.encode()))
+    desk.ingest(Upload("travel.md", TRAVEL.replace("3,500", "4,000").encode()), effective_from="2024-01-01")
+    desk.ingest(
+        Upload("trips.md", b"A hotel costs at most NT$5,000."), effective_from="2026-01-01", supersedes="travel.md"
+    )
+    desk.ingest(Upload("bands.txt", b"Directors get a bonus."), groups="board")
+    desk.knowledge_bases.create("人資", access="group-edit", groups=["hr"])
+    desk.glossary.set("lodging", ["hotel"])
+    desk.credentials.set("model", value=KEY)
+    desk.keys.revoke(desk.keys.create("leaver").id)
+    key = desk.keys.create("ann", role="editor", groups=["hr"]).key
+    ann = desk.with_key(key)
+    add_tools(desk, PAY)
+    fake.play(SEARCH, ANSWER, SEARCH, call("pay"))
+    ann.runs.rate(ann.ask(QUESTION).run_id, "down", "不清楚")
+    ann.ask(QUESTION)
+    ann.jobs.ingest([Upload("queued.txt", b"Payday is Friday.")], knowledge_base="人資")
+    desk.upkeep.purge()
+    return key
+
+
+def main():
+    (target := FOLDERS / SCHEMA_VERSION).mkdir(parents=True)
+    fake = FakeModels()
+    with tempfile.TemporaryDirectory() as name, serving(fake) as fake.url:
+        home = Path(name) / "home"
+        with Desk(home, **fake.settings("openai-compatible")) as desk:
+            key = fill(desk, fake, Path(name))
+            desk.upkeep.backup(target / "backup")
+            seen = {"key": key, "view": view(desk)}
+        for file in ("sopdesk.db", "secret.key"):
+            shutil.copy(home / file, target)
+    (target / "seen.json").write_text(json.dumps(seen, ensure_ascii=False, indent=1) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
