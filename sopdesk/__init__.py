@@ -4,18 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sopdesk.access.callers import Caller
     from sopdesk.admin.jobs import Job
     from sopdesk.agent.answers import Answer, Citation, Delta, PendingApproval, Reset, Started, Step
     from sopdesk.agent.gaps import Gap
     from sopdesk.agent.records import RunRecord
+    from sopdesk.agent.tools.python import tool
     from sopdesk.desk import Desk
-    from sopdesk.errors import SopdeskError
+    from sopdesk.errors import SopdeskError, ToolError
     from sopdesk.ingest.planning import Upload
     from sopdesk.ingest.report import IngestReport
     from sopdesk.retrieval.results import Passage, SearchResult
 
 __all__ = [
     "Answer",
+    "Caller",
     "Citation",
     "Delta",
     "Desk",
@@ -30,11 +33,22 @@ __all__ = [
     "SopdeskError",
     "Started",
     "Step",
+    "ToolError",
     "Upload",
+    "tool",
 ]
 
 # Imported on first use, so that `sopdesk --help` and the reader process start quickly.
-_MODULES = ("errors", "retrieval.results", "agent.answers", "desk", "admin.jobs", "agent.records", "agent.gaps")
+_MODULES = (
+    "errors",
+    "retrieval.results",
+    "agent.answers",
+    "desk",
+    "agent.tools.python",
+    "admin.jobs",
+    "agent.records",
+    "agent.gaps",
+)
 
 
 def __getattr__(name: str) -> Any:

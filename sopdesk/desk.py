@@ -3,17 +3,16 @@
 import asyncio
 import copy
 import os
-from collections.abc import AsyncGenerator, Coroutine, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from sopdesk.access import rules
 from sopdesk.access.audit import AuditLog
 from sopdesk.access.authentication import Authentication
 from sopdesk.access.callers import OPERATOR, Caller, checked_groups
-from sopdesk.access.credentials import Credentials, Vault
+from sopdesk.access.credentials import Credentials
 from sopdesk.access.keys import Keys
 from sopdesk.access.rate_limits import Kind, RateLimits
 from sopdesk.access.users import Users
@@ -35,19 +34,28 @@ from sopdesk.ingest.report import IngestReport, OnProgress
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Searcher
 from sopdesk.settings import Day, Settings, checked_day, load_settings
-from sopdesk.store.database import open_database
+from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
 from sopdesk.store.knowledge_bases import DEFAULT
+from sopdesk.store.paging import MAX_LIMIT
+from sopdesk.waiting import wait_for
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
     from sopdesk.agent.asking import Asking
-    from sopdesk.agent.definition import AgentDefinition
+    from sopdesk.agent.assembling import Version
+    from sopdesk.agent.attachments import Attachments
     from sopdesk.agent.gaps import Gap
     from sopdesk.agent.records import Runs
+    from sopdesk.agent.tools.shelf import Shelf
+    from sopdesk.agent.workspace import Workspace
+    from sopdesk.studio.agents import Agents
+    from sopdesk.studio.named_models import NamedModels
+    from sopdesk.studio.tool_servers import ToolServers
+    from sopdesk.studio.tools import Tools
+    from sopdesk.studio.workbench import Workbench
 
-Result = TypeVar("Result")
 Names = Sequence[str] | str | None
 
 
@@ -61,9 +69,7 @@ class Desk:
         self._indexes = open_indexes(self._database, self.settings)
         self._encoders = Encoders(self.settings)
         self._searcher = Searcher(self._database, self._indexes, self._encoders, self.settings)
-        self._agents = cache(
-            partial(_built_in_agents, self.settings, self._searcher, Vault(self._database, self.settings))
-        )
+        self._shelves = cache(partial(_shelf, self._database, self._searcher, self.settings))
         self.authentication = Authentication(self._database, self.settings)
         self._rate_limits = RateLimits(self._database, self.settings)
         self._worker = JobWorker(self._database, self._encoders, self.settings, self._indexes.refresh)
@@ -76,6 +82,8 @@ class Desk:
         self.close()
 
     def close(self) -> None:
+        if self._shelves.cache_info().currsize:
+            self._shelves().gateway.close()
         self._indexes.close()
         self._database.close()
 
@@ -141,6 +149,42 @@ class Desk:
 
         return Runs(self._database, self.settings, self._caller)
 
+    @property
+    def agents(self) -> "Agents":
+        from sopdesk.studio.agents import Agents
+
+        return Agents(self._bench())
+
+    @property
+    def tools(self) -> "Tools":
+        from sopdesk.studio.tools import Tools
+
+        return Tools(self._bench())
+
+    @property
+    def tool_servers(self) -> "ToolServers":
+        from sopdesk.studio.tool_servers import ToolServers
+
+        return ToolServers(self._bench())
+
+    @property
+    def models(self) -> "NamedModels":
+        from sopdesk.studio.named_models import NamedModels
+
+        return NamedModels(self._bench())
+
+    @property
+    def attachments(self) -> "Attachments":
+        from sopdesk.agent.attachments import Attachments
+
+        return Attachments(self._database, self.settings, self._caller)
+
+    @property
+    def workspace(self) -> "Workspace":
+        from sopdesk.agent.workspace import Workspace
+
+        return Workspace(self._database, self._caller)
+
     def ingest(
         self,
         inputs: Input | Iterable[Input],
@@ -195,9 +239,21 @@ class Desk:
         conversation_id: str | None = None,
         as_of: Day = None,
         idempotency_key: str | None = None,
+        agent_version: "Version" = None,
+        attachments: Sequence[str] = (),
     ) -> Answer:
+        """`agent_version` is a number or "draft", for the agent's editors. `attachments` are ids."""
         options = {"knowledge_bases": knowledge_bases, "agent": agent, "conversation_id": conversation_id}
-        return _wait_for(self.aask(question, **options, as_of=as_of, idempotency_key=idempotency_key))
+        return wait_for(
+            self.aask(
+                question,
+                **options,
+                agent_version=agent_version,
+                attachments=attachments,
+                as_of=as_of,
+                idempotency_key=idempotency_key,
+            )
+        )
 
     def ask_stream(
         self,
@@ -208,16 +264,26 @@ class Desk:
         conversation_id: str | None = None,
         as_of: Day = None,
         idempotency_key: str | None = None,
+        agent_version: "Version" = None,
+        attachments: Sequence[str] = (),
     ) -> AsyncGenerator[Event, None]:
         """The run's events as they happen. The last is the Answer. Closing the stream cancels the run."""
         from sopdesk.agent.asking import Request
 
-        request = Request(question, _names(knowledge_bases), agent, conversation_id, checked_day(as_of))
+        request = Request(
+            question,
+            _names(knowledge_bases),
+            agent,
+            conversation_id,
+            checked_day(as_of),
+            agent_version,
+            tuple(attachments),
+        )
         return self._asking().ask(request, idempotency_key)
 
     def decide(self, run_id: str, approval_id: str, *, approve: bool) -> Answer:
         """Approve or deny a call that a run of yours waits for. The run carries on once all of them are decided."""
-        return _wait_for(self.adecide(run_id, approval_id, approve=approve))
+        return wait_for(self.adecide(run_id, approval_id, approve=approve))
 
     def decide_stream(self, run_id: str, approval_id: str, *, approve: bool) -> AsyncGenerator[Event, None]:
         return self._asking().decide(run_id, approval_id, approve)
@@ -236,10 +302,13 @@ class Desk:
         """Check the database, the index, the encoders and optional programs, and try each model with a tool call."""
         from sopdesk.admin.health import Health
         from sopdesk.agent.doctor import check_models
+        from sopdesk.agent.tools.search_docs import SearchSettings, search_docs
+        from sopdesk.studio.tools import check_tools
 
         rules.require_admin(self._caller, "run the doctor")
         checks = Health(self._database, self._indexes, self._encoders, self.authentication, self.settings).checks()
-        checks += _wait_for(check_models(self._asking().services, self._agents()["default"]))
+        checks += check_tools(self._bench())
+        checks += wait_for(check_models(self._asking().services, search_docs(self._searcher, SearchSettings())))
         return Checkup(ok=all(check.ok for check in checks), checks=checks)
 
     def metrics(self) -> str:
@@ -249,8 +318,10 @@ class Desk:
         from sopdesk.agent.monitoring import REGISTRY, declare
 
         rules.require_admin(self._caller, "read the metrics")
-        for agent in self._agents().values():
-            declare(agent)
+        tools = [
+            tool.name for group in self.tools.list(limit=MAX_LIMIT).items for tool in group.tools if not tool.missing
+        ]
+        declare([agent.name for agent in self.agents.list(limit=MAX_LIMIT).items if agent.published_version], tools)
         return generate_latest(REGISTRY).decode()
 
     async def aingest(self, inputs: Input | Iterable[Input], **options: Any) -> IngestReport:
@@ -277,7 +348,7 @@ class Desk:
         """Load the encoders, the model's library and the index now. Returns what an admin should mend."""
         faults, asking = [], self._asking()
         try:
-            agent = asking.agent(None)
+            agent = asking.assemble(asking.team(None))
         except ConfigurationError as error:  # the server must start, or nobody could store the credential through it
             faults.append(str(error))
         else:
@@ -297,28 +368,21 @@ class Desk:
 
     def _asking(self) -> "Asking":
         from sopdesk.agent.asking import Asking  # pydantic-ai takes a second to import, and search does not need it
-        from sopdesk.agent.run import Services
+        from sopdesk.agent.crew import Services
 
         services = Services(self._database, self._encoders, self.settings, self._caller)
-        return Asking(services, self._searcher, self._agents())
+        return Asking(services, self._searcher, self._shelves())
+
+    def _bench(self) -> "Workbench":
+        from sopdesk.studio.workbench import Workbench
+
+        return Workbench(self._database, self.settings, self._shelves(), self._caller)
 
 
-def _built_in_agents(settings: Settings, searcher: Searcher, vault: Vault) -> "dict[str, AgentDefinition]":
-    from sopdesk.agent.definition import default_agent
+def _shelf(database: Database, searcher: Searcher, settings: Settings) -> "Shelf":
+    from sopdesk.agent.tools.shelf import Shelf
 
-    agent = default_agent(settings, searcher, vault)
-    return {agent.name: agent}
-
-
-def _wait_for(work: Coroutine[Any, Any, Result]) -> Result:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:  # as in a notebook
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, work).result()
-    return asyncio.run(work)
+    return Shelf(database, searcher, settings)
 
 
 def _names(names: Names) -> list[str] | None:

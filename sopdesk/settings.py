@@ -81,6 +81,16 @@ class Settings(BaseSettings):
     email_from: str | None = Field(None, pattern=f"^{EMAIL_ADDRESS}$")
     email_domains: Listed = ()
 
+    imap_host: str | None = None
+    imap_port: int | None = Field(None, ge=1, le=65535)
+    imap_security: Literal["starttls", "tls", "none"] = "tls"
+    imap_user: str | None = None
+    imap_password: SecretStr | None = None
+    imap_folder: str = Field("INBOX", pattern=r"^[ !#-\[\]-~]+$")
+    imap_groups: Listed = ()
+    tool_modules: Listed = ()
+    mcp_commands: Listed = ()
+
     run_retention_days: int = Field(90, ge=1, le=36_500)
     metrics_key: SecretStr | None = Field(None, min_length=16)
     log_questions: bool = False
@@ -119,9 +129,17 @@ class Settings(BaseSettings):
         listed = given.replace(",", " ").split() if isinstance(given, str) else given
         return [str(domain).lower().removeprefix("@") for domain in listed]
 
-    @field_validator("oidc_admin_groups", "oidc_editor_groups", "oidc_member_groups", mode="before")
+    @field_validator(
+        "oidc_admin_groups",
+        "oidc_editor_groups",
+        "oidc_member_groups",
+        "imap_groups",
+        "tool_modules",
+        "mcp_commands",
+        mode="before",
+    )
     @classmethod
-    def _groups(cls, given: str | list[str]) -> list[str]:
+    def _listed(cls, given: str | list[str]) -> list[str]:
         return [name.strip() for name in (given.split(",") if isinstance(given, str) else given) if name.strip()]
 
     @field_validator("public_url", "qdrant_url", "oidc_issuer")

@@ -47,8 +47,6 @@ class Vault:
         return self.reveal(given.get_secret_value().removeprefix(REFERENCE))
 
     def reveal(self, name: str) -> SecretStr:
-        from cryptography.fernet import InvalidToken
-
         with self._database.reading() as connection:
             row = connection.execute(credentials.select().where(credentials.c.name == name)).first()
         store_it = f"sopdesk credential set {name}"
@@ -58,12 +56,30 @@ class Vault:
             if not os.environ.get(row.variable):
                 raise ConfigurationError(f"The credential '{name}' is read from {row.variable}, which is not set.")
             return SecretStr(os.environ[row.variable])
+        return SecretStr(self.unseal(row.ciphertext, f"credential '{name}'", store_it))
+
+    def seal(self, secret: str) -> str:
+        """Call this under the write lock, so that two processes never both make a key."""
+        file = self._settings.home / KEY_FILE
+        if not self._settings.secret_key:
+            if self._settings.database_url:
+                raise ConfigurationError("Replicas need one key to encrypt with. Set SOPDESK_SECRET_KEY on each.")
+            if not file.exists() or not file.stat().st_size:
+                with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "w") as new:
+                    new.write(secrets.token_urlsafe(32))
+                    new.flush()
+                    os.fsync(new.fileno())
+        return _cipher(self._settings).encrypt(secret.encode()).decode()
+
+    def unseal(self, ciphertext: str, what: str, store_it: str) -> str:
+        from cryptography.fernet import InvalidToken
+
         try:
-            return SecretStr(_cipher(self._settings).decrypt(row.ciphertext).decode())
+            return _cipher(self._settings).decrypt(ciphertext).decode()
         except (InvalidToken, FileNotFoundError):
             raise ConfigurationError(
-                f"The credential '{name}' was encrypted with a key that is not here. Set SOPDESK_SECRET_KEY to that "
-                f"key, which is in the original data folder's {KEY_FILE}, or run: {store_it}"
+                f"The {what} was encrypted with a key that is not here. Set SOPDESK_SECRET_KEY to that key, "
+                f"which is in the original data folder's {KEY_FILE}, or run: {store_it}"
             ) from None
 
 
@@ -102,19 +118,9 @@ class Credentials:
             audit.record(connection, self._caller, "credential.delete", name)
 
     def _encrypted(self, value: str) -> str:
-        """Call this under the write lock, so that two processes never both make a key."""
         if not 0 < len(value) <= _LONGEST_SECRET or not value.replace("\n", "").replace("\r", "").isprintable():
             raise InvalidInputError(f"A secret has 1 to {_LONGEST_SECRET:,} printable characters.")
-        file = self._settings.home / KEY_FILE
-        if not self._settings.secret_key:
-            if self._settings.database_url:
-                raise ConfigurationError("Replicas need one key to encrypt with. Set SOPDESK_SECRET_KEY on each.")
-            if not file.exists() or not file.stat().st_size:
-                with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "w") as new:
-                    new.write(secrets.token_urlsafe(32))
-                    new.flush()
-                    os.fsync(new.fileno())
-        return _cipher(self._settings).encrypt(value.encode()).decode()
+        return Vault(self._database, self._settings).seal(value)
 
 
 def _cipher(settings: Settings) -> "Fernet":

@@ -25,12 +25,12 @@ class Shared(Protocol):
 
 
 def may_read(caller: Caller, base: Shared) -> bool:
-    return _owns(caller, base) or base.access == "open" or (base.access != "private" and _shares_group(caller, base))
+    return owns(caller, base) or base.access == "open" or (base.access != "private" and _shares_group(caller, base))
 
 
 def may_edit(caller: Caller, base: Shared) -> bool:
     shared = base.access == "open" or (base.access == "group-edit" and _shares_group(caller, base))
-    return caller.role != "member" and (_owns(caller, base) or shared)
+    return caller.role != "member" and (owns(caller, base) or shared)
 
 
 def document_groups(caller: Caller) -> tuple[str, ...] | None:
@@ -60,7 +60,7 @@ def editable(connection: sa.Connection, caller: Caller, name: str) -> KnowledgeB
 
 def owned(connection: sa.Connection, caller: Caller, name: str) -> KnowledgeBase:
     base = editable(connection, caller, name)
-    if not _owns(caller, base):
+    if not owns(caller, base):
         raise ForbiddenError(f"Only an admin or the owner of the knowledge base '{name}' may do this.")
     return base
 
@@ -103,7 +103,7 @@ def require_admin(caller: Caller, action: str) -> None:
         raise ForbiddenError(f"Only an admin may {action}.")
 
 
-def _owns(caller: Caller, base: Shared) -> bool:
+def owns(caller: Caller, base: Shared) -> bool:
     return caller.is_admin or base.owner == caller.name
 
 

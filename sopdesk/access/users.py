@@ -51,14 +51,16 @@ class Users:
             return _existing(connection, name)
 
     def delete(self, name: str) -> None:
-        """With their keys, sessions and conversations, so that a later user of the same name inherits nothing."""
+        """With their keys, sessions, conversations and files, so that a later namesake inherits nothing."""
         with self._database.writing() as connection:
             _existing(connection, name)
             theirs = sa.select(tables.conversations.c.id).where(tables.conversations.c.user == name)
             runs.delete(connection, tables.runs.c.conversation_id.in_(theirs))
             jobs.delete(connection, tables.jobs.c.user == name)
-            owned = tables.knowledge_bases.c.owner == name
-            connection.execute(tables.knowledge_bases.update().where(owned).values(owner=OPERATOR.name))
+            for private in (tables.attachments, tables.workspace_files):
+                connection.execute(private.delete().where(private.c.user == name))
+            for shared in (tables.knowledge_bases, tables.agents):
+                connection.execute(shared.update().where(shared.c.owner == name).values(owner=OPERATOR.name))
             connection.execute(users.delete().where(users.c.name == name))
             audit.record(connection, self._caller, "user.delete", name)
 

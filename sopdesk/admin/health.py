@@ -109,7 +109,7 @@ class Health:
         if tried.returncode:
             cause = tried.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise ConfigurationError(
-                f"Scans cannot be read ({cause}). Run: pip install --force-reinstall --no-deps opencv-python-headless rapidocr"
+                f"Scans cannot be read ({cause}). Install rapidocr and opencv-python-headless again."
             )
         return "Scans can be read."
 

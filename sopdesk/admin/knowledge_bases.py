@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from sopdesk.access import audit, rules
-from sopdesk.access.callers import Caller, checked_groups, checked_name
+from sopdesk.access.callers import Caller, checked_name
+from sopdesk.access.sharing import checked_sharing
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.ingest.reindex import reindex
@@ -51,7 +51,7 @@ class KnowledgeBases:
         groups: Sequence[str] = (),
         exist_ok: bool = False,
     ) -> KnowledgeBaseInfo:
-        columns = _checked_columns(description, access, groups)
+        columns = {"description": _checked_description(description), **checked_sharing(access, groups)}
         with self._database.writing() as connection:
             exists = knowledge_bases.load(connection, checked_name("knowledge base", name)) is not None
             if not (exists and exist_ok):
@@ -76,15 +76,12 @@ class KnowledgeBases:
             base = rules.owned(connection, self._caller, name)
             if name == DEFAULT and access not in (None, "open"):
                 raise ConflictError("'default' is always open. Narrow its documents to groups, or create another.")
-            access = access or base.access
-            kept_groups = base.groups if access.startswith("group") else ()
-            columns = _checked_columns(
-                base.description if description is None else description,
-                access,
-                kept_groups if groups is None else groups,
-            )
+            description = base.description if description is None else description
+            columns = {"description": _checked_description(description), **checked_sharing(access, groups, base)}
             knowledge_bases.update(connection, base.id, **columns)
-            audit.record(connection, self._caller, "kb.update", name, access=access, groups=columns["groups"])
+            audit.record(
+                connection, self._caller, "kb.update", name, access=columns["access"], groups=columns["groups"]
+            )
         return self.get(name)
 
     def delete(self, name: str) -> None:
@@ -110,13 +107,7 @@ class KnowledgeBases:
         return KnowledgeBaseInfo(**base.model_dump(), documents=count)
 
 
-def _checked_columns(description: str, access: Access, groups: Sequence[str]) -> dict[str, Any]:
-    if access not in get_args(Access):
-        raise InvalidInputError(f"access is one of {', '.join(get_args(Access))}, not {access!r}.")
-    if groups and not access.startswith("group"):
-        raise InvalidInputError(f"The access '{access}' takes no groups. Set the access to group-read or group-edit.")
-    if access.startswith("group") and not groups:
-        raise InvalidInputError(f"The access '{access}' needs at least one group.")
+def _checked_description(description: str) -> str:
     if len(description) > _LONGEST_DESCRIPTION:
         raise InvalidInputError(f"A description may have at most {_LONGEST_DESCRIPTION} characters.")
-    return {"description": tidy(description), "access": access, "groups": checked_groups(groups)}
+    return tidy(description)

@@ -1,6 +1,6 @@
 """A run's reply, and the events that lead up to it."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from typing import Any, Literal
 
@@ -42,6 +42,15 @@ class Step(BaseModel, frozen=True):
     arguments: dict[str, Any]
     result: ToolResult
     duration_ms: int = 0
+    agent: str | None = Field(default=None, exclude_if=lambda value: value is None)  # if the tool is a collaborator
+    agent_version: int | None = Field(default=None, exclude_if=lambda value: value is None)
+    steps: list["Step"] = Field(default=[], exclude_if=lambda value: not value)  # a collaborator's own
+
+
+def every_step(steps: Sequence[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield from every_step(step.steps)
+        yield step
 
 
 class Turn(BaseModel, frozen=True):
@@ -74,6 +83,8 @@ class Answer(BaseModel, frozen=True):
     status: Status
     stop_reason: StopReason | None
     answer: str
+    agent: str
+    agent_version: int | None  # null: its draft
     model: str
     usage: Usage
     citations: list[Citation]

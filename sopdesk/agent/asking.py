@@ -1,34 +1,42 @@
 """Starts a run for a question, or takes one up again after an approval. A repeated request gets the first result."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 import sqlalchemy as sa
 from pydantic_ai.models import Model
 
 from sopdesk.access.credentials import Vault
+from sopdesk.agent import attachments
 from sopdesk.agent.answers import Answer, Delta, Event, Started
+from sopdesk.agent.assembling import Assembly, Version, pin, require_still_allowed
 from sopdesk.agent.context import Evidence
-from sopdesk.agent.definition import DEFAULT_AGENT, AgentDefinition
+from sopdesk.agent.crew import Services
+from sopdesk.agent.definition import QUOTING, AgentDefinition
+from sopdesk.agent.models import load_models
 from sopdesk.agent.opening import open_history
 from sopdesk.agent.providers import open_model
 from sopdesk.agent.records import answer_of, is_withheld, own_run
-from sopdesk.agent.run import Run, Services
+from sopdesk.agent.run import Run
+from sopdesk.agent.spec import Pinned
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import digest
+from sopdesk.agent.tools.shelf import Shelf
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
-from sopdesk.retrieval.results import checked_question
+from sopdesk.retrieval.results import Notice, checked_question
 from sopdesk.retrieval.search import Searcher
 from sopdesk.store import documents, runs, side_effects, tables
+from sopdesk.store.agents import DEFAULT_AGENT
 from sopdesk.store.database import new_id
 
 _EXCHANGES_REMEMBERED = 20
 _LONGEST_IDEMPOTENCY_KEY = 255
 _POLL_SECONDS = 0.1
 _LEFT_NO_ANSWER = ("cancelled", "model_failed", "error", "interrupted")
+_UNREAD = Notice(code="attachments_unread", message="This agent, or its model, cannot read attachments.")
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,8 @@ class Request:
     agent: str | None
     conversation_id: str | None
     as_of: date | None
+    agent_version: Version = None
+    attachments: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,7 @@ class Asking:
 
     services: Services
     searcher: Searcher
-    agents: Mapping[str, AgentDefinition]
+    shelf: Shelf
 
     def ask(self, request: Request, idempotency_key: str | None) -> AsyncGenerator[Event, None]:
         return self._events(lambda: self._begin(request, idempotency_key))
@@ -86,11 +96,17 @@ class Asking:
 
     def _begin(self, request: Request, idempotency_key: str | None) -> Run | Started:
         caller, settings = self.services.caller, self.services.settings
-        question, agent = checked_question(request.question, "question"), self.agent(request.agent)
+        question, team = checked_question(request.question, "question"), self.team(request.agent, request.agent_version)
         if idempotency_key is not None and not 1 <= len(idempotency_key) <= _LONGEST_IDEMPOTENCY_KEY:
             raise InvalidInputError(f"An idempotency key has 1 to {_LONGEST_IDEMPOTENCY_KEY} characters.")
         self.searcher.check(caller, request.knowledge_bases)
+        with self.services.database.reading() as connection:
+            attached = attachments.for_question(connection, caller, request.conversation_id, request.attachments)
+        agent = self.assemble(team, bool(attached))
         state = RunState(
+            team=team,
+            attachments=attached,
+            warnings=[_UNREAD] if request.attachments and not _reads_attachments(agent) else [],
             question=question,
             today=settings.today(),
             knowledge_bases=request.knowledge_bases,
@@ -103,19 +119,28 @@ class Asking:
 
         started = Started(run_id=new_id(), conversation_id=request.conversation_id or new_id())
         key = digest(caller.name, idempotency_key) if idempotency_key else None
-        row = {"id": started.run_id, "agent": agent.name, "question": question, "model": agent.models[0].name}
+        row = {
+            "id": started.run_id,
+            "agent": agent.name,
+            "agent_version": agent.version,
+            "question": question,
+            "model": agent.models[0].name,
+        }
         with self.services.database.writing() as connection:
             if key and (first := _first_with_key(connection, key, digest(request))):
                 return first
             keyed = {"request_key": key, "request_digest": digest(request) if key else None}
             runs.insert(connection, caller.name, started.conversation_id, **row, **keyed)
+            attachments.keep_with(connection, started.conversation_id, attached)
         return Run(self.services, agent, models, started, state)
 
     def _decide(self, run_id: str, approval_id: str, approve: bool) -> Run | Started:
         with self.services.database.reading() as connection:
-            name = own_run(connection, self.services.caller, run_id).agent
-        agent = self.agent(name)
-        models = self.open_models(agent)
+            stored = runs.state_of(connection, own_run(connection, self.services.caller, run_id).id)
+        # Before the decision is stored, so that a fault in the set-up leaves the run waiting.
+        seen = RunState.model_validate_json(stored) if stored else None
+        agent = self.assemble(seen.team, bool(seen.attachments)) if seen else None
+        models = self.open_models(agent) if agent else []
         # One transaction, so that of several deciding at once exactly one takes the run up.
         with self.services.database.writing() as connection:
             row = own_run(connection, self.services.caller, run_id)
@@ -131,20 +156,26 @@ class Asking:
             if is_withheld(connection, self.services.caller, run_id):
                 raise ConflictError("You may no longer read a document that this run relied on. Ask again.")
             pending = [approval.id for approval in answer_of(connection, self.services.caller, row).pending_approvals]
-            if checkpoint is None or approval_id not in pending:
+            if checkpoint is None or agent is None or approval_id not in pending:
                 raise NotFoundError("That run waits for no approval with that id.")
+            state = RunState.model_validate_json(checkpoint)
+            require_still_allowed(connection, self.services.caller, state.team)
             side_effects.decide(connection, run_id, approval_id, approve)
             if len(pending) > 1:
                 return started
             runs.update(connection, run_id, status="running", alive_at=datetime.now(UTC))
-            return Run(self.services, agent, models, started, RunState.model_validate_json(checkpoint))
+            return Run(self.services, agent, models, started, state)
 
-    def agent(self, name: str | None) -> AgentDefinition:
-        """With its models' stored keys filled in."""
-        if (agent := self.agents.get(DEFAULT_AGENT if name is None else name)) is None:
-            raise NotFoundError(f"There is no agent named {name!r:.80}. Choose from: {', '.join(self.agents)}.")
-        vault = Vault(self.services.database, self.services.settings)
-        return replace(agent, models=tuple(replace(choice, key=vault.resolve(choice.key)) for choice in agent.models))
+    def team(self, name: str | None, version: Version = None) -> list[Pinned]:
+        with self.services.database.reading() as connection:
+            return pin(connection, self.services.caller, DEFAULT_AGENT if name is None else name, version)
+
+    def assemble(self, team: Sequence[Pinned], has_attachments: bool = False) -> AgentDefinition:
+        database, settings = self.services.database, self.services.settings
+        with database.reading() as connection:
+            offers, named = self.shelf.offers(connection), load_models(connection)
+        vault = Vault(database, settings)
+        return Assembly(team, offers, named, settings, vault, self.services.caller, has_attachments).definition()
 
     def _earlier(self, conversation_id: str) -> list[tuple[str, Answer]]:
         with self.services.database.reading() as connection:
@@ -162,6 +193,11 @@ class Asking:
             has_documents = documents.exists(connection, sa.true())
         if has_documents:
             _ = self.services.encoders.embedder, self.services.encoders.reranker
+
+
+def _reads_attachments(agent: AgentDefinition) -> bool:
+    calls_tools = agent.models[0].name != QUOTING and not agent.retrieve_first
+    return calls_tools and any(tool.name in ("analyze_text_file", "analyze_image") for tool in agent.every_tool())
 
 
 def _first_with_key(connection: sa.Connection, key: str, request_digest: str) -> Started | None:

@@ -65,6 +65,17 @@ class CitedText:
             found.append(Citation(**{**dict(passage), "page": page}, n=n, quote=quote))
         return found
 
+    def under_evidence_numbers(self) -> tuple[str, dict[int, Passage]]:
+        """The text as another agent of the same run can cite it, and the passages behind its numbers."""
+        numbers = [self._evidence.number(cited.passage) for cited in self._claims]
+        text = MARKER.sub(
+            lambda mark: (
+                "".join(f"[{n}]" for n in numbers[int(mark[1]) - 1 : int(mark[1])]) if mark[1].isdecimal() else ""
+            ),
+            self.text,
+        )
+        return text, {number: self._evidence.passages[number - 1] for number in numbers}
+
     def _show(self, text: str) -> str:
         shown, position = len(self.text), 0
         for mark in _ANY_MARK.finditer(text):

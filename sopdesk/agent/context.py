@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from sopdesk.access.callers import Caller
+from sopdesk.agent.attachments import Attachment
 from sopdesk.retrieval.results import Notice, Passage
 
 
@@ -36,6 +37,7 @@ class RunContext:
     as_of: date | None = None
     evidence: Evidence = field(default_factory=Evidence)
     warnings: list[Notice] = field(default_factory=list)
+    attachments: Sequence[Attachment] = ()
     idempotency_key: str | None = None  # of the call in hand, if it has side effects
 
     def warn(self, code: str, message: str) -> None:

@@ -1,24 +1,18 @@
-"""What an agent is: its tools, its limits and its models."""
+"""An agent that is ready to run: its tools, its limits, its models and its collaborators."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 
 from pydantic import SecretStr
 
-from sopdesk.access.credentials import Vault
+from sopdesk.agent.spec import Prompt
 from sopdesk.agent.tools.base import Tool
-from sopdesk.agent.tools.calculator import CALCULATOR
-from sopdesk.agent.tools.search_docs import search_docs
-from sopdesk.agent.tools.send_email import send_email
-from sopdesk.retrieval.search import Searcher
-from sopdesk.settings import Settings
 
-DEFAULT_AGENT = "default"
 QUOTING = "quoting"
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Each has the name of the setting that the default agent takes it from."""
+    """Each has the name of the setting that it comes from, unless the agent has its own."""
 
     max_steps: int  # model turns that call tools
     max_calls_per_tool: int
@@ -35,7 +29,7 @@ class ModelChoice:
     name: str
     url: str | None = None
     key: SecretStr | None = None
-    setting: str = "SOPDESK_MODEL"  # where an admin changes it
+    setting: str | None = "SOPDESK_MODEL"  # where an admin changes it; None for a named model
 
 
 @dataclass(frozen=True)
@@ -45,20 +39,16 @@ class AgentDefinition:
     limits: Limits
     models: tuple[ModelChoice, ...]  # the first, then its fallbacks
     retrieve_first: bool = False  # search for the model, and offer it no tools
+    version: int | None = None
+    description: str = ""
+    prompt: Prompt = field(default_factory=Prompt)
+    collaborators: tuple["AgentDefinition", ...] = ()
+    provide_run_summary: bool = True
+    missing_tools: tuple[str, ...] = ()
 
-    @property
-    def quotes(self) -> bool:
-        return self.models[0].name == QUOTING
-
-
-def default_agent(settings: Settings, searcher: Searcher, vault: Vault) -> AgentDefinition:
-    tools = [search_docs(searcher), CALCULATOR]
-    if settings.smtp_host and settings.email_from and settings.email_domains:
-        tools.append(send_email(settings, vault))
-    models = [ModelChoice(settings.model or QUOTING, settings.model_url, settings.model_key)]
-    if settings.model and settings.fallback_model:
-        url, key = settings.fallback_model_url, settings.fallback_model_key
-        models.append(ModelChoice(settings.fallback_model, url, key, "SOPDESK_FALLBACK_MODEL"))
-    limits = Limits(**{limit.name: getattr(settings, limit.name) for limit in fields(Limits)})
-    retrieve_first = settings.retrieve_first and models[0].name != QUOTING
-    return AgentDefinition(DEFAULT_AGENT, tuple(tools), limits, tuple(models), retrieve_first)
+    def every_tool(self) -> list[Tool]:
+        """Its own and its collaborators'."""
+        agents = [self]
+        for agent in agents:  # it grows meanwhile
+            agents += [other for other in agent.collaborators if all(other is not known for known in agents)]
+        return [tool for agent in agents for tool in agent.tools]

@@ -2,20 +2,25 @@
 
 import secrets
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sopdesk.access.credentials import Vault
+from sopdesk.agent import models
+from sopdesk.agent.assembling import limits_of
 from sopdesk.agent.context import Evidence, RunContext
-from sopdesk.agent.definition import QUOTING, AgentDefinition, ModelChoice
+from sopdesk.agent.crew import Services
+from sopdesk.agent.definition import QUOTING, AgentDefinition
 from sopdesk.agent.faults import TOOL_CALLING_ADVICE, ModelFaultError
 from sopdesk.agent.loop import Loop
 from sopdesk.agent.opening import open_history
 from sopdesk.agent.providers import in_use, open_model
-from sopdesk.agent.run import Services
 from sopdesk.agent.speaker import Speaker
+from sopdesk.agent.spec import AgentSpec
 from sopdesk.agent.state import RunState
+from sopdesk.agent.tools.base import Tool
 from sopdesk.agent.tools.ledger import Ledger
-from sopdesk.agent.tools.search_docs import SEARCH_DOCS, Found, FoundPassage
+from sopdesk.agent.tools.search_docs import Found, FoundPassage
 from sopdesk.agent.tools.toolbox import Toolbox
 from sopdesk.checkup import Check
 from sopdesk.errors import SopdeskError
@@ -23,23 +28,38 @@ from sopdesk.errors import SopdeskError
 _QUESTION = "What is the door code of the test room? Search the documents."
 
 
-async def check_models(services: Services, agent: AgentDefinition) -> list[Check]:
-    checks = []
-    for name, choice in zip(("model", "fallback_model"), agent.models, strict=False):
-        ok, message = await _try(services, agent, choice)
+async def check_models(services: Services, search: Tool) -> list[Check]:
+    """The model in the settings, its fallback, and each named model."""
+    vault, settings = Vault(services.database, services.settings), services.settings
+    with services.database.reading() as connection:
+        named = models.load_models(connection)
+    attempts = {
+        **{
+            name: (partial(models.with_key, choice, vault), settings.retrieve_first)
+            for name, choice in zip(("model", "fallback_model"), models.configured(settings), strict=False)
+        },
+        **{
+            f"model {name}": (partial(models.choice_of, each, vault), each.retrieve_first)
+            for name, each in named.items()
+        },
+    }
+    checks, limits = [], limits_of(AgentSpec(max_steps=2), settings)
+    for name, (choose, retrieve_first) in attempts.items():
+        try:
+            agent = AgentDefinition(
+                "doctor", (replace(search, call=_made_up_search),), limits, (choose(),), retrieve_first
+            )
+            ok, message = await _try(services, agent)
+        except SopdeskError as error:
+            ok, message = False, str(error)
         checks.append(Check(name=name, ok=ok, message=message))
     return checks
 
 
-async def _try(services: Services, agent: AgentDefinition, choice: ModelChoice) -> tuple[bool, str]:
+async def _try(services: Services, agent: AgentDefinition) -> tuple[bool, str]:
+    [choice] = agent.models
     if choice.name == QUOTING:
         return True, "No language model is used, so answers quote the documents."
-    try:
-        choice = replace(choice, key=Vault(services.database, services.settings).resolve(choice.key))
-    except SopdeskError as error:
-        return False, str(error)
-    [search] = [replace(tool, call=_made_up_search) for tool in agent.tools if tool.name == SEARCH_DOCS]
-    agent = replace(agent, tools=(search,), models=(choice,), limits=replace(agent.limits, max_steps=2))
     state = RunState(question=_QUESTION, today=services.settings.today(), evidence=Evidence(), has_mended=True)
     open_history(state, agent)
     context = RunContext(services.caller, state.today)
@@ -50,8 +70,6 @@ async def _try(services: Services, agent: AgentDefinition, choice: ModelChoice) 
             await Loop(agent, state, speaker, toolbox, lambda event: None).run()
     except ModelFaultError as fault:
         return False, speaker.explain(fault)
-    except SopdeskError as error:
-        return False, str(error)
     if not speaker.said.text:
         return False, f"{choice.name} gave no answer ({state.stop_reason})."
     if not any(step.result.success for step in state.steps):

@@ -48,6 +48,7 @@ def find_gaps(database: Database, encoders: Encoders, days: int) -> list[Gap]:
     query = (
         sa.select(table.c.question, unanswered.label("is_unanswered"), *table.c["rating", "comment", "created_at"])
         .where(unanswered | (table.c.rating == "down"), table.c.created_at >= runs.days_ago(days))
+        .where(table.c.agent_version.is_not(None))  # trying a draft is not an employee's question
         .order_by(table.c.created_at.desc())
     )
     with database.reading() as connection:

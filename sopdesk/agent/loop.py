@@ -48,7 +48,7 @@ class Loop:
 
     async def _pose_question(self) -> None:
         state, steps = self._state, []
-        if self._agent.retrieve_first and not is_small_talk(state.question):
+        if self._agent.retrieve_first and SEARCH_DOCS in self._toolbox.tools and not is_small_talk(state.question):
             query = standalone([*state.earlier_questions, state.question])
             steps = await self._execute([read_call(self._toolbox.tools, SEARCH_DOCS, {"query": query})])
         self._tell(prompt.with_findings(state.question, [step.result for step in steps]))
@@ -89,6 +89,9 @@ class Loop:
         if self.pending:
             return "waiting"
         steps = await self._execute(calls)
+        if self._toolbox.waiting_below:
+            self.pending = self._toolbox.waiting_below
+            return "waiting"
         state.append(ModelRequest([self._returned(part, step) for part, step in zip(parts, steps, strict=True)]))
         state.rounds += 1
         return "ask_model"

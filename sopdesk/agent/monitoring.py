@@ -1,11 +1,12 @@
 """What each run adds to the metrics and to the log. Neither names a user."""
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
-from sopdesk.agent.answers import Answer, Status, StopReason
+from sopdesk.agent.answers import Answer, Status, StopReason, every_step
 
 if TYPE_CHECKING:
     from sopdesk.agent.definition import AgentDefinition
@@ -39,17 +40,18 @@ _MODEL_ERRORS = counter("model_errors", "Model requests that failed.", "model", 
 _TOKENS = counter("tokens", "Tokens, as the provider reported them. Input includes cached.", "model", "kind")
 
 
-def declare(agent: "AgentDefinition") -> None:
+def declare(agents: Sequence[str], tools: Sequence[str]) -> None:
     """Start these at zero, or Prometheus would miss their first increase."""
-    for status in get_args(Status):
-        _RUNS.labels(agent.name, status)
-    for limit in _LIMITS:
-        _LIMIT_TRIPS.labels(agent.name, limit)
-    for code in ("outcome_unknown", "unsupported_figure", "wrong_bracket", "unknown_citation", "fallback_model"):
-        _WARNINGS.labels(agent.name, code)
-    for tool in agent.tools:
-        _TOOL_CALLS.labels(tool.name)
-        _TOOL_ERRORS.labels(tool.name)
+    for agent in agents:
+        for status in get_args(Status):
+            _RUNS.labels(agent, status)
+        for limit in _LIMITS:
+            _LIMIT_TRIPS.labels(agent, limit)
+        for code in ("outcome_unknown", "unsupported_figure", "wrong_bracket", "unknown_citation", "fallback_model"):
+            _WARNINGS.labels(agent, code)
+    for tool in tools:
+        _TOOL_CALLS.labels(tool)
+        _TOOL_ERRORS.labels(tool)
 
 
 class Observation:
@@ -63,8 +65,9 @@ class Observation:
         self._count_calls()
         self._count_run(answer)
         fields = {
-            **answer.model_dump(include={"run_id", "status", "stop_reason", "model", "usage"}),
-            "agent": self._agent.name,
+            **answer.model_dump(
+                include={"run_id", "status", "stop_reason", "agent", "agent_version", "model", "usage"}
+            ),
             "steps": self._state.rounds,
             "duration_ms": round(self._state.seconds * 1000),
             "warnings": [warning.code for warning in answer.warnings],
@@ -73,9 +76,11 @@ class Observation:
         log.info("run", extra={"fields": fields})
 
     def _count_calls(self) -> None:
-        known = {tool.name for tool in self._agent.tools}
-        for step in self._state.steps[self._steps_before :]:
-            tool = step.tool if step.tool in known else "(unknown)"  # a model could make up labels without end
+        known = {tool.name for tool in self._agent.every_tool()}
+        for step in every_step(self._state.steps[self._steps_before :]):
+            tool = (
+                step.tool if step.tool in known or step.agent else "(unknown)"
+            )  # a model could make up labels without end
             _TOOL_CALLS.labels(tool).inc()
             _TOOL_ERRORS.labels(tool).inc(not step.result.success)
             _TOOL_SECONDS.labels(tool).observe(step.duration_ms / 1000)

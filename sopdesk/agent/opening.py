@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
 
-from sopdesk.agent.answers import Answer, Citation
+from sopdesk.agent.answers import Answer, Citation, every_step
 from sopdesk.agent.checking import FAULT_CODES
 from sopdesk.agent.citing import MARKER
 from sopdesk.agent.context import Evidence
@@ -21,7 +21,7 @@ from sopdesk.retrieval.results import Passage
 
 def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[tuple[str, Answer]] = ()) -> None:
     state.history, state.history_tokens = [], 0
-    state.append(ModelRequest([SystemPromptPart(instructions(state.today, state.as_of, not agent.retrieve_first))]))
+    state.append(ModelRequest([SystemPromptPart(instructions(agent, state.today, state.as_of, state.attachments))]))
     room = conversation_tokens(agent.limits)
     longest = room // 2 - 2  # so that the last exchange always fits
     sizes = [min(tokens_in(question), longest) + min(tokens_in(reply.answer), longest) for question, reply in earlier]
@@ -38,7 +38,7 @@ def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[tupl
 
 def _passages_found(reply: Answer) -> list[Any]:
     """As the model saw them. One that was cut to size may have lost its shape."""
-    searches = [step.result.data for step in reply.steps if step.tool == SEARCH_DOCS]
+    searches = [step.result.data for step in every_step(reply.steps) if step.tool == SEARCH_DOCS]
     return [passage for data in searches if isinstance(data, dict) for passage in data.get("passages", [])]
 
 

@@ -27,8 +27,10 @@ _tls_context = cache(httpx2.create_ssl_context)  # loading the certificates cost
 
 
 def open_model(choice: ModelChoice, encoders: Encoders) -> Model:
-    if choice.name == QUOTING:
-        return quoting_model(encoders)
+    return quoting_model(encoders) if choice.name == QUOTING else open_language_model(choice)
+
+
+def open_language_model(choice: ModelChoice) -> Model:
     kind, _, name = choice.name.partition(":")
     if not name:
         raise ConfigurationError(
@@ -56,6 +58,8 @@ async def in_use(model: Model) -> AsyncIterator[Model]:
 
 
 def what_to_check(choice: ModelChoice) -> str:
+    if choice.setting is None:
+        return "An admin should check it in `sopdesk model list`."
     return f"Check {choice.setting}, {choice.setting}_URL and {choice.setting}_KEY."
 
 
@@ -73,7 +77,8 @@ def _chat_model(kind: str, name: str, choice: ModelChoice) -> Model:
     if kind == "ollama":
         return MendedOllamaModel(name, provider=_provider(kind, choice))
     if not choice.url:
-        raise ConfigurationError(f"The model {choice.name} needs {choice.setting}_URL, such as http://HOST:PORT/v1.")
+        url = f"{choice.setting}_URL" if choice.setting else "a url"
+        raise ConfigurationError(f"The model {choice.name} needs {url}, such as http://HOST:PORT/v1.")
     client = StreamingClient(verify=_tls_context())
     provider = OpenAICompatibleProvider(_COMPATIBLE, base_url=choice.url, api_key=choice.key, http_client=client)
     return CompatibleModel(name, provider=provider)

@@ -37,6 +37,7 @@ class RunSummary(BaseModel, frozen=True):
     run_id: str
     conversation_id: str
     agent: str
+    agent_version: int | None  # null: its draft
     question: str
     status: RunStatus
     stop_reason: StopReason | None

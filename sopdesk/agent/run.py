@@ -3,41 +3,25 @@
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pydantic_ai.models import Model
 
-from sopdesk.access.callers import Caller
-from sopdesk.agent.answers import Answer, Event, Started, Status
-from sopdesk.agent.context import RunContext
+from sopdesk.agent.answers import Answer, Event, Started, Status, every_step
+from sopdesk.agent.crew import Crew, Services
 from sopdesk.agent.definition import AgentDefinition
 from sopdesk.agent.faults import ModelFaultError
-from sopdesk.agent.loop import Loop
 from sopdesk.agent.monitoring import Observation
 from sopdesk.agent.phrases import phrases_for
 from sopdesk.agent.providers import in_use
-from sopdesk.agent.speaker import Speaker
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import Ledger
-from sopdesk.agent.tools.toolbox import Toolbox
-from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ModelError, StorageError
 from sopdesk.retrieval.results import Notice
-from sopdesk.settings import Settings
 from sopdesk.store import runs
-from sopdesk.store.database import Database
 
 _UNCITED = Notice(code="uncited", message="The answer cites no passage. Check it with HR.")
 _tasks: set[asyncio.Task[Answer]] = set()  # asyncio would not keep a cancelled run alive until it is stored
-
-
-@dataclass(frozen=True)
-class Services:
-    database: Database
-    encoders: Encoders
-    settings: Settings
-    caller: Caller
 
 
 class Run:
@@ -51,14 +35,8 @@ class Run:
     ) -> None:
         self._services, self._agent, self._models, self._started, self._state = services, agent, models, started, state
         self._events: asyncio.Queue[Event | None] = asyncio.Queue()
-        emit = self._events.put_nowait
-        context = RunContext(
-            services.caller, state.today, state.knowledge_bases, state.as_of, state.evidence, state.warnings
-        )
-        ledger = Ledger(services.database, started.run_id)
-        self._speaker = Speaker(agent, models, services.settings, state, emit)
-        toolbox = Toolbox(agent.tools, context, ledger, agent.limits.tool_timeout)
-        self._loop = Loop(agent, state, self._speaker, toolbox, emit)
+        crew = Crew(services, Ledger(services.database, started.run_id))
+        self._loop, self._speaker = crew.prepare(agent, models, state, self._events.put_nowait)
         self._observation = Observation(agent, state, services.settings.log_questions)
 
     async def events(self) -> AsyncGenerator[Event, None]:
@@ -116,8 +94,9 @@ class Run:
 
     def _deeds(self) -> list[str]:
         """Whoever gets only an error would otherwise ask for them again."""
-        acting = {tool.name for tool in self._agent.tools if tool.has_side_effects}
-        done = dict.fromkeys(step.tool for step in self._state.steps if step.tool in acting and step.result.success)
+        acting = {tool.name for tool in self._agent.every_tool() if tool.has_side_effects}
+        steps = every_step(self._state.steps)
+        done = dict.fromkeys(step.tool for step in steps if step.tool in acting and step.result.success)
         unknown = [warning.message for warning in self._state.warnings if warning.code == "outcome_unknown"]
         return [*(f"The tool {name} had already finished, so do not ask for it again." for name in done), *unknown]
 
@@ -150,6 +129,8 @@ class Run:
             status=status,
             stop_reason=None if status == "needs_approval" else state.stop_reason,
             answer=said.text,
+            agent=self._agent.name,
+            agent_version=self._agent.version,
             model=self._speaker.choice.name,
             usage=state.usage,
             citations=citations,

@@ -7,8 +7,11 @@ from pydantic import BaseModel
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolCallPart
 
 from sopdesk.agent.answers import Step, StopReason, Turn, Usage
+from sopdesk.agent.attachments import Attachment
 from sopdesk.agent.context import Evidence
 from sopdesk.agent.fitting import tokens_in
+from sopdesk.agent.spec import Pinned
+from sopdesk.agent.tools.base import Handover
 from sopdesk.retrieval.results import Notice
 
 Phase = Literal["ask_model", "run_tools", "waiting", "done"]
@@ -19,6 +22,8 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     today: date
     knowledge_bases: list[str] | None = None
     as_of: date | None = None
+    team: list[Pinned] = []  # the agent, then its collaborators
+    attachments: list[Attachment] = []
     earlier_questions: list[str] = []
     earlier_answers: list[str] = []  # only those that passed their checks
 
@@ -34,6 +39,8 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     tokens: int = 0  # estimated where the provider reports none
     seconds: float = 0
     model_index: int = 0
+    handovers: dict[str, Handover] = {}  # what collaborators have answered
+    waiting_below: dict[str, "RunState"] = {}  # collaborators that wait for an approval
     has_mended: bool = False
     stop_reason: StopReason | None = None
 

@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from sopdesk.agent.answers import every_step
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.arithmetic import calculate
 from sopdesk.agent.tools.calculator import CALCULATOR
@@ -30,8 +31,9 @@ class Workings:
 
 def workings_of(state: RunState) -> Workings:
     worked = Workings()
-    for step in state.steps:
-        if step.tool == SEARCH_DOCS or not step.result.success:
+    for step in every_step(state.steps):
+        # A collaborator's words prove nothing. Its passages and its tools' results do.
+        if step.tool == SEARCH_DOCS or step.agent or not step.result.success:
             continue
         given, results = list(_leaves(step.arguments)), list(_leaves(step.result.data))
         if step.tool == CALCULATOR.name:

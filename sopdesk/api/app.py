@@ -8,7 +8,21 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
-from sopdesk.api import ask, documents, jobs, knowledge, monitoring, people, runs, search, sign_in, upkeep
+from sopdesk.api import (
+    agents,
+    ask,
+    documents,
+    jobs,
+    knowledge,
+    monitoring,
+    own_files,
+    people,
+    runs,
+    search,
+    sign_in,
+    tools,
+    upkeep,
+)
 from sopdesk.api.gate import Gate
 from sopdesk.api.problems import Problem, answer_errors_as_problems
 from sopdesk.desk import Desk
@@ -36,7 +50,7 @@ def create_app(desk: Desk) -> FastAPI:
     answer_errors_as_problems(app)
     app.include_router(monitoring.router)
     app.include_router(sign_in.router)
-    for module in (ask, search, runs, knowledge, documents, jobs, people, upkeep):
+    for module in (ask, search, runs, knowledge, documents, jobs, agents, tools, own_files, people, upkeep):
         app.include_router(module.router, prefix="/v1")
 
     @app.get("/", include_in_schema=False)

@@ -2,7 +2,7 @@
 
 import asyncio
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Header, Response
 from pydantic import StrictBool
@@ -21,6 +21,8 @@ class AskRequest(Body):
     question: str
     knowledge_bases: list[str] | None = None
     agent: str | None = None
+    agent_version: int | Literal["draft"] | None = None
+    attachments: tuple[str, ...] = ()
     conversation_id: str | None = None
     as_of: date | None = None
     stream: bool = False

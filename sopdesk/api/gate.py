@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -11,13 +12,20 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sopdesk.agent import attachments
 from sopdesk.api.problems import problem_of
 from sopdesk.desk import Desk
 from sopdesk.errors import ForbiddenError, NotAuthenticatedError, SopdeskError
+from sopdesk.studio import structured
 
 OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json", "/auth/login", "/auth/callback"})
 SESSION_COOKIE = "sopdesk_session"
 _MB = 2**20
+_FILE_MEGABYTES = {
+    "/v1/attachments": attachments.MOST_MEGABYTES,
+    "/v1/agents/import": structured.MOST_MEGABYTES,
+    "/v1/tool-servers/openapi": structured.MOST_MEGABYTES,
+}
 
 
 class Gate:
@@ -31,10 +39,14 @@ class Gate:
                 request.state.desk = await asyncio.to_thread(self._admit, request)
             except SopdeskError as error:
                 return await problem_of(error).response()(scope, receive, send)
-            is_upload = scope["path"].endswith("/documents")
-            receive = _limited(receive, request.headers, 1 + (self._desk.settings.max_file_mb if is_upload else 0))
+            receive = _limited(receive, request.headers, 1 + self._file_megabytes(scope["path"]))
             send = _uncached(send)
         return await self._app(scope, receive, send)
+
+    def _file_megabytes(self, path: str) -> int:
+        if re.fullmatch(r"/v1/knowledge-bases/[^/]+/documents", path):
+            return self._desk.settings.max_file_mb
+        return _FILE_MEGABYTES.get(path, 0)
 
     def _admit(self, request: Request) -> Desk:
         desk = self._desk_for(request)

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from sopdesk.cli import (
+    agent,
+    agent_versions,
     ask,
     credential,
     demo,
@@ -17,9 +19,11 @@ from sopdesk.cli import (
     job,
     kb,
     key,
+    model,
     run,
     search,
     serve,
+    tool,
     upkeep,
     user,
 )
@@ -32,7 +36,8 @@ for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, 
 app.command("eval")(evaluate.evaluate)
 for for_admins in (run.gaps, doctor.doctor, upkeep.backup, upkeep.restore, upkeep.purge, upkeep.audit):
     app.command()(for_admins)
-for group in (kb, doc, glossary, user, key, credential, run, job):
+agent.app.add_typer(agent_versions.app)
+for group in (kb, doc, glossary, agent, tool, model, user, key, credential, run, job):
     app.add_typer(group.app, name=group.__name__.rpartition(".")[2], no_args_is_help=True)
 
 

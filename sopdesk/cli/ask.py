@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sopdesk.cli.options import AsOf, Json, Kbs, open_desk
+from sopdesk.cli.options import AsOf, Attach, Json, Kbs, attached, open_desk
 from sopdesk.cli.output import complain, note, plain, say, say_json, source_line
 from sopdesk.errors import InvalidInputError, ModelError
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator
 
-    from sopdesk.agent.answers import Answer, Event, PendingApproval
+    from sopdesk.agent.answers import Answer, Event, PendingApproval, Step
     from sopdesk.agent.records import RunRecord
     from sopdesk.desk import Desk
 
 Agent = Annotated[str | None, typer.Option(metavar="NAME", help="The agent that answers.")]
+Draft = Annotated[bool, typer.Option("--draft", help="Try the agent's draft.")]
 
 
 def ask(
@@ -27,11 +28,14 @@ def ask(
     agent: Agent = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Follow on from an earlier answer.")] = None,
     as_of: AsOf = None,
+    draft: Draft = False,
+    attach: Attach = None,
     as_json: Json = False,
 ) -> None:
     """Answer a question, with the clauses relied on."""
     options: dict[str, Any] = {"knowledge_bases": kbs, "agent": agent, "conversation_id": conversation, "as_of": as_of}
     with open_desk() as desk:
+        options |= {"agent_version": "draft" if draft else None, "attachments": attached(desk, attach)}
         if as_json:
             say_json(answer := desk.ask(question, **options))
         else:
@@ -39,7 +43,7 @@ def ask(
     exit_if_failed(answer)
 
 
-def chat(kbs: Kbs = None, agent: Agent = None, as_of: AsOf = None) -> None:
+def chat(kbs: Kbs = None, agent: Agent = None, as_of: AsOf = None, draft: Draft = False) -> None:
     """Ask one question after another, in one conversation."""
     with suppress(ImportError):
         import readline  # noqa: F401 - without it, backspace garbles Chinese
@@ -53,7 +57,9 @@ def chat(kbs: Kbs = None, agent: Agent = None, as_of: AsOf = None) -> None:
             elif question:
                 try:
                     options = {"knowledge_bases": kbs, "agent": agent, "conversation_id": conversation, "as_of": as_of}
-                    conversation = show_answer(desk, question, **options).conversation_id
+                    conversation = show_answer(
+                        desk, question, **options, agent_version="draft" if draft else None
+                    ).conversation_id
                 except (InvalidInputError, ModelError) as error:
                     complain(str(error))
 
@@ -106,6 +112,13 @@ def _described(approval: "PendingApproval") -> str:
     return f"{approval.tool} {json.dumps(approval.arguments, ensure_ascii=False, indent=2)}"
 
 
+def _note_step(step: "Step", indent: str = "") -> None:
+    arguments = ", ".join(map(str, step.arguments.values()))
+    note(f"{indent}· {step.tool}: {arguments}" + ("" if step.result.success else f" (failed: {step.result.error})"))
+    for inner in step.steps:
+        _note_step(inner, f"{indent}  ")
+
+
 async def _streamed(events: "AsyncIterator[Event]") -> "Answer":
     """Text streams only to a terminal: a pipe could not be told to discard it."""
     from sopdesk.agent.answers import Answer, Delta, Reset, Step
@@ -113,8 +126,7 @@ async def _streamed(events: "AsyncIterator[Event]") -> "Answer":
     live = sys.stdout.isatty()
     async for event in events:
         if isinstance(event, Step):
-            arguments = ", ".join(map(str, event.arguments.values()))
-            note(f"· {event.tool}: {arguments}" + ("" if event.result.success else f" (failed: {event.result.error})"))
+            _note_step(event)
         elif isinstance(event, Delta) and live:
             say(event.text, end="")
         elif isinstance(event, Reset) and live:

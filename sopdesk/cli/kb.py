@@ -1,11 +1,11 @@
 """`sopdesk kb`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sopdesk.cli.options import Groups, Json, Yes, open_desk
+from sopdesk.cli.options import Access, Groups, Json, Yes, open_desk
 from sopdesk.cli.output import note, say, say_json, say_list, showing_progress
 
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Manage knowledge bases.")
 
-Access = Annotated[Literal["private", "group-read", "group-edit", "open"] | None, typer.Option(help="Who may use it.")]
 Description = Annotated[str | None, typer.Option(help="What it holds.")]
 
 

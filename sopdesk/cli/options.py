@@ -1,5 +1,7 @@
 """Options that several commands share, and the desk that they open."""
 
+import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -30,6 +32,9 @@ Kbs = Annotated[
 AsOf = Annotated[str | None, day_option("--as-of", "Use the editions in force on this day. Default: today.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", metavar="GROUP", help="A group; repeatable.")]
 NoGroups = Annotated[bool, typer.Option("--no-groups", help="Remove all groups.")]
+Access = Annotated[Literal["private", "group-read", "group-edit", "open"] | None, typer.Option(help="Who may use it.")]
+AgentName = Annotated[str, typer.Argument(metavar="AGENT")]
+Attach = Annotated[list[Path] | None, typer.Option("--attach", metavar="FILE", help="A file or picture; repeatable.")]
 Role = Annotated[Literal["admin", "editor", "member"] | None, typer.Option(help="A new user is a member.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many.")]
@@ -42,6 +47,23 @@ def chosen_groups(groups: list[str] | None, no_groups: bool) -> list[str] | None
     if groups and no_groups:
         raise typer.BadParameter("Give --group or --no-groups, not both.")
     return [] if no_groups else groups
+
+
+def pairs(given: list[str] | None, what: str, as_json: bool = True) -> dict[str, Any]:
+    """NAME=VALUE. With `as_json`, a value that reads as JSON is taken as that."""
+    found = {}
+    for name, sign, text in (each.partition("=") for each in given or ()):
+        if not sign:
+            raise typer.BadParameter(f"Write {what} as NAME=VALUE.")
+        try:
+            found[name] = json.loads(text) if as_json else text
+        except ValueError:
+            found[name] = text
+    return found
+
+
+def attached(desk: "Desk", files: list[Path] | None) -> list[str]:
+    return [desk.attachments.add(file.name, file.read_bytes()).id for file in files or ()]
 
 
 def open_desk(**settings: Any) -> "Desk":

@@ -43,16 +43,19 @@ def list_all(
 @app.command()
 def show(run_id: RunId, as_json: Json = False) -> None:
     """Print a run with its steps, timings and tokens."""
+    from sopdesk.agent.answers import every_step
+
     with open_desk() as desk:
         run = desk.runs.get(run_id)
     if as_json:
         return say_json(run)
     ending = f"{run.status} ({run.stop_reason})" if run.stop_reason else run.status
-    say(f"{run.question}\n{ending}, {run.duration_ms} ms\n")
+    version = f"version {run.agent_version}" if run.agent_version else "draft"
+    say(f"{run.question}\n{ending}, {run.duration_ms} ms, by {run.agent} ({version})\n")
     for turn in run.turns:
         tokens = f"{turn.input_tokens} tokens in, {turn.output_tokens} out"
         say(f"model {turn.model}: {turn.error or tokens}, {turn.duration_ms} ms")
-    for step in run.steps:
+    for step in every_step(run.steps):
         arguments = json.dumps(step.arguments, ensure_ascii=False)
         say(f"tool {step.tool} {arguments}: {step.result.error or 'ok'}, {step.duration_ms} ms")
     say(f"\n{run.answer}")

@@ -84,6 +84,10 @@ class Searcher:
         with self._database.reading() as connection:
             self._searchable(connection, caller, knowledge_bases)
 
+    def readable(self, caller: Caller) -> list[str]:
+        with self._database.reading() as connection:
+            return [base.name for base in rules.readable(connection, caller)]
+
     def _searchable(
         self, connection: sa.Connection, caller: Caller, names: Sequence[str] | None
     ) -> tuple[list[KnowledgeBase], list[Notice]]:

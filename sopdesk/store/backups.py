@@ -14,15 +14,13 @@ import sqlalchemy as sa
 from sopdesk.errors import ConflictError, InvalidInputError, NewerDataError, StorageError
 from sopdesk.store import tables
 from sopdesk.store.database import FILE_NAME, SCHEMA_VERSION, Database, new_id
-from sopdesk.store.knowledge_bases import DEFAULT
 from sopdesk.store.sqlite import Sqlite
 
 # Two fields of SQLite's header are free for applications: one gets a checksum, and one tells a backup from a database.
 _CHECKSUM, _KIND, _HEADER_BYTES = slice(60, 64), slice(68, 72), 100
 _BACKUP = b"SOPB"
 _PASSING = (tables.sessions, tables.rate_limits)
-_HOLDING_FILES = (tables.edition_contents, tables.job_files)
-_USERS_DATA = (tables.documents, tables.users, tables.runs, tables.glossary, tables.credentials, tables.jobs)
+_HOLDING_FILES = (tables.edition_contents, tables.job_files, tables.attachments, tables.tool_servers)
 
 
 def write_backup(database: Database, file: Path) -> dict[str, int]:
@@ -128,8 +126,11 @@ def _is_backup(file: Path) -> bool:
 
 
 def _is_empty(connection: sa.Connection) -> bool:
-    others = tables.knowledge_bases.select().where(tables.knowledge_bases.c.name != DEFAULT)
-    return not any(connection.scalar(sa.select(rows.exists())) for rows in (others, *(t.select() for t in _USERS_DATA)))
+    # Every change to knowledge bases, agents, models and tools is in the audit log.
+    changes = tables.audit_log.select().where(tables.audit_log.c.action != "purge")
+    return not any(
+        connection.scalar(sa.select(rows.exists())) for rows in (changes, tables.runs.select(), tables.users.select())
+    )
 
 
 def _require_empty(database: Database, connection: sa.Connection) -> None:

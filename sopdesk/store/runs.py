@@ -18,6 +18,7 @@ class RunRow(BaseModel, frozen=True):
     conversation_id: str
     user: str
     agent: str
+    agent_version: int | None
     question: str
     status: str
     stop_reason: str | None

@@ -223,6 +223,7 @@ runs = Table(
     Column("id", Text, primary_key=True),
     Column("conversation_id", Text, _part_of("conversations.id"), nullable=False, index=True),
     Column("agent", Text, nullable=False),
+    Column("agent_version", Integer),  # null: its draft was being tried
     Column("question", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("stop_reason", Text),
@@ -338,4 +339,75 @@ rate_limits = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("full_at", sa.Double, nullable=False),  # Unix time at which the allowance is whole again
+)
+
+agents = Table(
+    "agents",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),  # unique among those without `name_clash`
+    Column("name_clash", sa.Boolean, nullable=False),
+    Column("access", Text, nullable=False),
+    Column("groups", JSON, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("draft", JSON, nullable=False),
+    Column("published_version", Integer),
+    _created_at(),
+)
+
+agent_versions = Table(
+    "agent_versions",
+    metadata,
+    Column("agent_id", Text, _part_of("agents.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("spec", JSON, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("published_by", Text, nullable=False),
+    _created_at(),
+)
+
+named_models = Table(
+    "named_models",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("spec", JSON, nullable=False),
+    _created_at(),
+)
+
+tool_servers = Table(
+    "tool_servers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("address", JSON, nullable=False),
+    Column("sealed", Text),
+    Column("enabled", sa.Boolean, nullable=False),
+    Column("groups", JSON, nullable=False),
+    Column("read_only", JSON, nullable=False),
+    Column("tools", JSON, nullable=False),
+    Column("error", Text),
+    Column("revision", Text, nullable=False),
+    _created_at(),
+    Column("document", JSON(none_as_null=True)),
+)
+
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user", Text, nullable=False, index=True),
+    Column("conversation_id", Text, _part_of("conversations.id"), index=True),  # null until a question uses it
+    Column("name", Text, nullable=False),
+    _created_at(),
+    Column("text", Text, nullable=False),
+    Column("picture", LargeBinary),  # JPEG
+)
+
+workspace_files = Table(
+    "workspace_files",
+    metadata,
+    Column("user", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+    _created_at(),
+    Column("text", Text, nullable=False),
 )

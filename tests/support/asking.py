@@ -4,7 +4,6 @@ import asyncio
 import json
 import shutil
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -47,8 +46,11 @@ def ingest_policies(desk):
 
 
 def add_tools(desk, *tools):
-    agents = desk._agents()
-    agents["default"] = replace(agents["default"], tools=(*agents["default"].tools, *tools))
+    """To the default agent."""
+    present = desk.agents.get("default").draft.tools
+    if new := [name for name in map(desk.tools.register, tools) if name not in (each.name for each in present)]:
+        desk.agents.update("default", tools=[*present, *new])
+        desk.agents.publish("default")
 
 
 def tool(name, function, **options):

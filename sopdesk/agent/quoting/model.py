@@ -8,14 +8,17 @@ from typing import Any
 from pydantic_ai.messages import ModelMessage, ToolReturnPart, UserPromptPart
 from pydantic_ai.models import Model
 from pydantic_ai.models.function import AgentInfo, DeltaToolCall, DeltaToolCalls, FunctionModel
+from pydantic_ai.tools import ToolDefinition
 
 from sopdesk.agent.answers import ToolResult
 from sopdesk.agent.definition import QUOTING
 from sopdesk.agent.phrases import phrases_for
 from sopdesk.agent.prompt import LAST_TURN, NOT_FOUND_MARK
+from sopdesk.agent.quoting import relay
 from sopdesk.agent.quoting.intent import is_small_talk, standalone
 from sopdesk.agent.quoting.reply import not_found, quote
 from sopdesk.agent.tools.arithmetic import find_arithmetic
+from sopdesk.agent.tools.base import COLLABORATOR_PREFIX
 from sopdesk.agent.tools.search_docs import Found
 from sopdesk.encoders.loading import Encoders
 from sopdesk.text.brackets import find_asked, subject_of, words_shared
@@ -23,13 +26,21 @@ from sopdesk.text.terms import terms
 
 
 def quoting_model(encoders: Encoders) -> Model:
-    async def respond(messages: list[ModelMessage], _info: AgentInfo) -> AsyncIterator[str | DeltaToolCalls]:
+    async def respond(messages: list[ModelMessage], info: AgentInfo) -> AsyncIterator[str | DeltaToolCalls]:
         parts = [part for message in messages for part in message.parts]
         questions = [
             str(part.content) for part in parts if isinstance(part, UserPromptPart) and part.content != LAST_TURN
         ]
         returned = [part for part in parts if isinstance(part, ToolReturnPart)]
-        if len(returned) == 1 and (query := _without_figures(questions, returned[0])):
+        tools = {tool.name for tool in info.function_tools}
+        others = [tool for tool in info.function_tools if tool.name.startswith(COLLABORATOR_PREFIX)]
+        if (
+            "search_docs" not in tools
+            and not is_small_talk(questions[-1])
+            and not ("calculator" in tools and find_arithmetic(questions[-1]))
+        ):
+            yield await asyncio.to_thread(_pass_on, questions, others, returned, encoders)
+        elif len(returned) == 1 and (query := _without_figures(questions, returned[0])):
             yield _call("search_docs", query=query)
         elif returned:
             text = await asyncio.to_thread(_answer, questions, returned[-1], encoders)
@@ -47,6 +58,17 @@ def quoting_model(encoders: Encoders) -> Model:
 
 def _call(tool: str, **arguments: Any) -> DeltaToolCalls:
     return {0: DeltaToolCall(tool, json.dumps(arguments))}
+
+
+def _pass_on(
+    questions: list[str], others: list[ToolDefinition], returned: list[ToolReturnPart], encoders: Encoders
+) -> str | DeltaToolCalls:
+    results, question = [ToolResult.model_validate(part.content) for part in returned], standalone(questions)
+    if results and relay.has_answered(results[-1]):
+        return relay.relayed(results[-1])
+    if others and (unasked := relay.by_likeness(question, others, encoders.embedder)[len(results) :]):
+        return _call(unasked[0], question=question)
+    return relay.relayed(results[0]) if results else not_found(phrases_for(questions[-1]), None)
 
 
 def _without_figures(questions: list[str], returned: ToolReturnPart) -> str | None:

@@ -1,10 +1,18 @@
-"""The one shape that every tool has."""
+"""The one shape that every tool has, and how one is offered to those who build agents."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import BaseModel
+
+from sopdesk.access.callers import Caller
+from sopdesk.agent.answers import PendingApproval, Step, ToolResult
 from sopdesk.agent.context import RunContext
+
+COLLABORATOR_PREFIX = "ask_"
+
+Kind = Literal["built-in", "python", "mcp", "openapi"]
 
 
 @dataclass(frozen=True)
@@ -18,3 +26,37 @@ class Tool:
     has_side_effects: bool = False
     needs_approval: bool = True  # applies only with side effects
     check: Callable[[dict[str, Any]], object] | None = None  # refuses what the schema cannot, before anyone is asked
+    hands_over: bool = False  # to another agent, whose own calls are guarded; `call` returns a Handover
+
+
+class Handover(BaseModel, frozen=True):
+    result: ToolResult
+    agent: str | None = None
+    agent_version: int | None = None
+    steps: list[Step] = []
+    pending: list[PendingApproval] = []
+
+
+class NoSettings(BaseModel, frozen=True, extra="forbid"):
+    pass
+
+
+@dataclass(frozen=True)
+class Offer:
+    kind: Kind
+    group: str
+    build: Callable[[Any], Tool]  # from an instance of `settings`
+    settings: type[BaseModel] = NoSettings  # what an agent may set; each field has a default
+    missing: Sequence[str] = ()  # what an admin must see to before it can be used
+    user_groups: Sequence[str] | None = None  # if set, only these and admins may use it
+    reads_attachments: bool = False
+
+    def make(self, settings: Mapping[str, Any] | None = None) -> Tool:
+        return self.build(self.settings.model_validate(settings or {}))
+
+    def is_for(self, caller: Caller) -> bool:
+        return self.user_groups is None or caller.is_admin or not set(caller.groups).isdisjoint(self.user_groups)
+
+
+def always(tool: Tool) -> Callable[[Any], Tool]:
+    return lambda _settings: tool

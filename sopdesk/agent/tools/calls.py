@@ -1,12 +1,16 @@
 """Reads a model's tool call. One with a fault is never executed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from jsonschema import Draft202012Validator
+from jsonschema.validators import validator_for
 from pydantic_core import from_json, to_json
+from referencing import Registry
+from referencing.exceptions import Unresolvable
 
 from sopdesk.agent.tools.base import Tool
 from sopdesk.errors import InvalidInputError
@@ -47,10 +51,13 @@ def _parsed(given: str | Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def _validate(tool: Tool, arguments: dict[str, Any]) -> None:
-    faults = [
-        f"{'.'.join(map(str, fault.absolute_path)) or 'arguments'}: {fault.message[-200:]}"
-        for fault in islice(Draft202012Validator(tool.parameters).iter_errors(arguments), 5)
-    ]
+    # With a registry of its own, the validator fetches no address that an outside schema names.
+    validator = validator_for(tool.parameters, Draft202012Validator)(tool.parameters, registry=Registry())
+    try:
+        found = list(islice(validator.iter_errors(arguments), 5))
+    except (Unresolvable, RecursionError, re.error) as error:
+        raise InvalidInputError("The tool's own schema is broken, so it cannot be called.") from error
+    faults = [f"{'.'.join(map(str, fault.absolute_path)) or 'arguments'}: {fault.message[-200:]}" for fault in found]
     if faults:
         raise InvalidInputError(f"Wrong arguments. {'; '.join(faults)}")
     if tool.check:

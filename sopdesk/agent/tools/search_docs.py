@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.tools.base import Tool
+from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult
 from sopdesk.retrieval.search import Searcher
 
 SEARCH_DOCS = "search_docs"
@@ -18,9 +19,23 @@ _DESCRIPTION = (
 )
 
 
+_OUT_OF_REACH = Notice(code="no_knowledge_base", message="This agent searches no knowledge base that you may use.")
+
+
+class SearchSettings(BaseModel, frozen=True, extra="forbid"):
+    knowledge_bases: list[str] | None = Field(
+        default=None, max_length=100, description="Default: all that the user may read."
+    )
+    mode: Mode = "hybrid"
+    top_k: int = Field(default=DEFAULT_TOP_K, ge=1, le=MAX_TOP_K)
+    rerank: bool = True
+
+
 class Arguments(BaseModel, extra="forbid"):
     query: str = Field(description="A question or a few keywords that make sense without the conversation.")
-    as_of: date | None = Field(None, description="Only to search the rules in force on another day, as YYYY-MM-DD.")
+    as_of: date | None = Field(
+        default=None, description="Only to search the rules in force on another day, as YYYY-MM-DD."
+    )
 
 
 class FoundPassage(BaseModel, frozen=True):
@@ -41,12 +56,25 @@ class Found(BaseModel, frozen=True):
     note: str | None = None
 
 
-def search_docs(searcher: Searcher) -> Tool:
-    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
-        asked = Arguments.model_validate(arguments)
-        result = await asyncio.to_thread(
-            searcher.search, context.caller, asked.query, context.knowledge_bases, as_of=asked.as_of or context.as_of
+def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
+    def search(asked: Arguments, context: RunContext) -> SearchResult:
+        names = context.knowledge_bases
+        if own.knowledge_bases:  # they only ever narrow what the caller may read and asked for
+            allowed = names or searcher.readable(context.caller)
+            if not (names := [name for name in own.knowledge_bases if name in allowed]):
+                return SearchResult(passages=[], weak=True, warnings=[_OUT_OF_REACH])
+        return searcher.search(
+            context.caller,
+            asked.query,
+            names and tuple(names),
+            own.mode,
+            own.rerank,
+            own.top_k,
+            asked.as_of or context.as_of,
         )
+
+    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+        result = await asyncio.to_thread(search, Arguments.model_validate(arguments), context)
         context.evidence.searches += 1
         context.evidence.hits += len(result.passages)
         context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)

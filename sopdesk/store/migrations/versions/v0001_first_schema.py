@@ -1,4 +1,4 @@
-"""The first schema, with the knowledge base `default`."""
+"""The first schema, with the knowledge base and the agent `default`."""
 
 import uuid
 from datetime import UTC, datetime
@@ -15,6 +15,8 @@ def upgrade() -> None:
     _create_run_tables()
     _create_trace_trigger()
     _create_service_tables()
+    _create_agent_tables()
+    _add_default_agent()
     op.execute(sa.text("INSERT INTO database_state VALUES (:id, 1, 0)").bindparams(id=uuid.uuid4().hex))
     op.execute(
         sa.text(
@@ -214,6 +216,7 @@ def _create_run_tables() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("conversation_id", sa.Text(), nullable=False),
         sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("agent_version", sa.Integer(), nullable=True),
         sa.Column("question", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("stop_reason", sa.Text(), nullable=True),
@@ -354,6 +357,94 @@ def _create_service_tables() -> None:
         sa.Column("full_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_rate_limits")),
     )
+
+
+def _create_agent_tables() -> None:
+    op.create_table(
+        "agents",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name_clash", sa.Boolean(), nullable=False),
+        sa.Column("access", sa.Text(), nullable=False),
+        sa.Column("groups", sa.JSON(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("draft", sa.JSON(), nullable=False),
+        sa.Column("published_version", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agents")),
+    )
+    op.create_table(
+        "agent_versions",
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("spec", sa.JSON(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("published_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        _part_of("agent_versions", "agent_id", "agents"),
+        sa.PrimaryKeyConstraint("agent_id", "number", name=op.f("pk_agent_versions")),
+    )
+    op.create_table(
+        "named_models",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("spec", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_named_models")),
+    )
+    op.create_table(
+        "tool_servers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("address", sa.JSON(), nullable=False),
+        sa.Column("sealed", sa.Text(), nullable=True),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("groups", sa.JSON(), nullable=False),
+        sa.Column("read_only", sa.JSON(), nullable=False),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_tool_servers")),
+    )
+    op.create_table(
+        "attachments",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("picture", sa.LargeBinary(), nullable=True),
+        _part_of("attachments", "conversation_id", "conversations"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
+    )
+    for column in ("user", "conversation_id"):
+        op.create_index(op.f(f"ix_attachments_{column}"), "attachments", [column], unique=False)
+    op.create_table(
+        "workspace_files",
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("user", "path", name=op.f("pk_workspace_files")),
+    )
+
+
+def _add_default_agent() -> None:
+    # The last three are offered only where mail is set up, or a question has attachments.
+    tools = ("search_docs", "calculator", "send_email", "analyze_text_file", "analyze_image")
+    spec = {
+        "display_name": "sopdesk",
+        "description": "Answers from the company's HR and SOP documents.",
+        "tools": [{"name": name, "settings": {}} for name in tools],
+    }
+    values = {"id": uuid.uuid4().hex, "now": datetime.now(UTC).replace(tzinfo=None)}
+    for statement in (
+        "INSERT INTO agents VALUES (:id, 'default', false, 'open', '[]', '(operator)', :spec, 1, :now)",
+        "INSERT INTO agent_versions VALUES (:id, 1, :spec, 'Built in', '(operator)', :now)",
+    ):
+        op.execute(sa.text(statement).bindparams(sa.bindparam("spec", spec, sa.JSON), **values))
 
 
 def _part_of(table: str, column: str, parent: str) -> sa.ForeignKeyConstraint:

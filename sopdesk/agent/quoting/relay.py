@@ -1,0 +1,26 @@
+"""With no documents of its own to search, the quoting model passes the question on and repeats the answer."""
+
+from collections.abc import Sequence
+
+from pydantic_ai.tools import ToolDefinition
+
+from sopdesk.agent.answers import ToolResult
+from sopdesk.agent.prompt import NOT_FOUND_MARK
+from sopdesk.encoders.protocols import Embedder
+
+MOST_ASKED = 3
+
+
+def by_likeness(question: str, collaborators: Sequence[ToolDefinition], embedder: Embedder) -> list[str]:
+    asked = embedder.embed_query(question)
+    likeness = {each.name: float(embedder.embed_query(each.description or each.name) @ asked) for each in collaborators}
+    return sorted(likeness, key=lambda name: -likeness[name])[:MOST_ASKED]
+
+
+def has_answered(result: ToolResult) -> bool:
+    return result.success and isinstance(result.data, dict) and result.data.get("status") == "answered"
+
+
+def relayed(result: ToolResult) -> str:
+    text = result.data.get("answer", "") if isinstance(result.data, dict) else result.error or ""
+    return f"{'' if has_answered(result) else NOT_FOUND_MARK}{text}"

@@ -1,0 +1,105 @@
+"""How to reach an outside server, and the same without its secrets."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field, field_validator, model_validator
+
+from sopdesk.access.credentials import REFERENCE, Vault
+
+HIDDEN = "***"
+
+_SECRET_NAME = r"[\w.-]*(?:key|token|secret|pass|pwd|auth|credential)[\w.-]*"
+_LONG_RANDOM = re.compile(r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])[\w=+-]{28,}", re.ASCII)
+Short = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
+
+
+class Address(BaseModel, frozen=True, extra="forbid"):
+    """With `command` and no `port`, an MCP server speaks over stdio."""
+
+    url: Short | None = None
+    transport: Literal["http", "sse"] | None = None  # null: by the URL's ending
+    headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")], Short] = Field({}, max_length=50)
+    command: Short | None = None
+    args: list[Short] = Field([], max_length=100)
+    env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,127}$")], Short] = Field({}, max_length=100)
+    port: int | None = Field(None, ge=1, le=65535)
+    document_url: Short | None = None  # of an OpenAPI document
+
+    @field_validator("url", "document_url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is not None:
+            parts = urlsplit(url := url.strip())
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not url.isprintable():
+                raise ValueError("it must start with http:// or https:// and name a host")
+        return url
+
+    @field_validator("headers")
+    @classmethod
+    def _one_line_each(cls, headers: dict[str, str]) -> dict[str, str]:
+        if not all(value.strip().isascii() and value.strip().isprintable() for value in headers.values()):
+            raise ValueError("a header's value must be one line of ASCII")
+        return {name: value.strip() for name, value in headers.items()}
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.url) == bool(self.command):
+            raise ValueError("give either a url or a command")
+        return self
+
+    def without_secrets(self) -> Self:
+        """Every header and variable counts as one. In a URL or an argument, they are known by their look."""
+        after_flag = [False, *(re.fullmatch(rf"--?(?:{_SECRET_NAME}|header|H)", arg, re.I) for arg in self.args)]
+        hidden = {
+            "url": self.url and _masked(self.url),
+            "document_url": self.document_url and _masked(self.document_url),
+            "headers": dict.fromkeys(self.headers, HIDDEN),
+            "env": dict.fromkeys(self.env, HIDDEN),
+            "args": [
+                HIDDEN if is_secret else _masked(arg) for arg, is_secret in zip(self.args, after_flag, strict=False)
+            ],
+        }
+        return self.model_copy(update=hidden)
+
+    def blanks(self) -> Iterator[str]:
+        """The fields whose secrets an export left out."""
+        for name, value in self:
+            if isinstance(value, dict):
+                yield from (f"{name}.{key}" for key in value if value[key] == HIDDEN)
+            elif HIDDEN in str(value):
+                yield name
+
+    def resolved(self, vault: Vault) -> Self:
+        def filled(values: dict[str, str]) -> dict[str, str]:
+            parts = {name: value.partition(REFERENCE) for name, value in values.items()}
+            return {
+                name: start + (vault.reveal(rest).get_secret_value() if mark else "")
+                for name, (start, mark, rest) in parts.items()
+            }
+
+        return self.model_copy(update={"headers": filled(self.headers), "env": filled(self.env)})
+
+    def scrubbed(self, value: Any) -> Any:
+        """Servers repeat what they were sent, in errors above all."""
+        if isinstance(value, dict):
+            return {name: self.scrubbed(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.scrubbed(item) for item in value]
+        if isinstance(value, str):
+            variables = [text for name, text in self.env.items() if re.fullmatch(_SECRET_NAME, name, re.I)]
+            headers = [text for name, text in self.headers.items() if re.fullmatch(_SECRET_NAME, name, re.I)]
+            for secret in (text.rpartition(" ")[2] for text in (*headers, *variables)):
+                value = value.replace(secret, HIDDEN) if len(secret) >= 6 else value
+        return value
+
+
+def _masked(text: str) -> str:
+    text = re.sub(r"(?<=://)[^/?#]*@", f"{HIDDEN}@", text)
+    if "://" in text:
+        text = re.sub(r"(?<=[?&])([^=&]*=)[^&]*", rf"\1{HIDDEN}", text)
+    elif named := re.match(rf"(?:{_SECRET_NAME}|(?-i:[A-Z_][A-Z0-9_]*))[=:]", text, re.I):
+        return named[0] + HIDDEN
+    return _LONG_RANDOM.sub(HIDDEN, text)

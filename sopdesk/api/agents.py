@@ -1,0 +1,136 @@
+"""/v1/agents: building, publishing, exporting and importing agents."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Response
+from fastapi import Body as InBody
+from pydantic import BaseModel, Field
+
+from sopdesk.agent.spec import AgentSpec
+from sopdesk.api.bodies import Body
+from sopdesk.api.gate import CallersDesk
+from sopdesk.store.knowledge_bases import Access
+from sopdesk.store.paging import DEFAULT_LIMIT, Page
+from sopdesk.studio.bundles import Bundle
+from sopdesk.studio.generating import Generated
+from sopdesk.studio.importing import ImportReport, OnClash
+from sopdesk.studio.views import Agent, AgentSummary, AgentVersion, Difference, Node
+
+router = APIRouter(prefix="/agents", tags=["agents"])
+
+Version = int | Literal["draft"] | None
+
+
+class AgentChanges(AgentSpec, frozen=True):
+    """What is left out stays. Null for `model`, `max_steps` or a limit goes back to the settings."""
+
+    name: str | None = None
+    access: Access | None = None
+    groups: list[str] | None = None
+
+
+class NewAgent(AgentSpec, frozen=True):
+    name: str
+    access: Access = "private"
+    groups: list[str] = Field(default=[])
+
+
+class NewName(Body):
+    name: str
+
+
+class Publication(Body):
+    note: str = ""
+
+
+class Rollback(Body):
+    version: int | None = None
+
+
+class Brief(Body):
+    description: str
+    model: str | None = None
+
+
+def _given(body: BaseModel) -> dict[str, Any]:
+    return body.model_dump(exclude_unset=True)
+
+
+@router.get("")
+def list_agents(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[AgentSummary]:
+    return desk.agents.list(limit=limit, cursor=cursor)
+
+
+@router.post("", status_code=201)
+def create_agent(new: NewAgent, desk: CallersDesk) -> Agent:
+    return desk.agents.create(**_given(new))
+
+
+@router.post("/generate")
+def generate_agent(brief: Brief, desk: CallersDesk) -> Generated:
+    """Nothing is saved. Edit the reply, and send it to POST /v1/agents."""
+    desk.spend("questions")
+    return desk.agents.generate(brief.description, model=brief.model)
+
+
+@router.post("/import", status_code=201)
+def import_agents(
+    file: Annotated[dict[str, Any], InBody()], desk: CallersDesk, on_clash: OnClash = "refuse"
+) -> ImportReport:
+    """The body is an export of sopdesk or Nexent."""
+    return desk.agents.import_file(file, on_clash=on_clash)
+
+
+@router.get("/{agent}")
+def show_agent(agent: str, desk: CallersDesk) -> Agent:
+    return desk.agents.get(agent)
+
+
+@router.patch("/{agent}")
+def edit_agent(agent: str, changes: AgentChanges, desk: CallersDesk) -> Agent:
+    return desk.agents.update(agent, **_given(changes))
+
+
+@router.delete("/{agent}", status_code=204, response_class=Response)
+def delete_agent(agent: str, desk: CallersDesk) -> None:
+    desk.agents.delete(agent)
+
+
+@router.post("/{agent}/copy", status_code=201)
+def copy_agent(agent: str, new: NewName, desk: CallersDesk) -> Agent:
+    return desk.agents.copy(agent, new.name)
+
+
+@router.post("/{agent}/publish")
+def publish_agent(agent: str, desk: CallersDesk, publication: Publication | None = None) -> AgentVersion:
+    return desk.agents.publish(agent, publication.note if publication else "")
+
+
+@router.get("/{agent}/versions")
+def list_versions(
+    agent: str, desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+) -> Page[AgentVersion]:
+    return desk.agents.versions(agent, limit=limit, cursor=cursor)
+
+
+@router.get("/{agent}/compare")
+def compare_versions(
+    agent: str, desk: CallersDesk, before: Version = None, after: Version = "draft"
+) -> Page[Difference]:
+    """By default, the published version against the draft."""
+    return desk.agents.compare(agent, before, after)
+
+
+@router.post("/{agent}/rollback")
+def roll_back(agent: str, desk: CallersDesk, rollback: Rollback | None = None) -> AgentVersion:
+    return desk.agents.rollback(agent, rollback.version if rollback else None)
+
+
+@router.get("/{agent}/graph")
+def show_graph(agent: str, desk: CallersDesk, version: Version = None) -> Node:
+    return desk.agents.graph(agent, version)
+
+
+@router.get("/{agent}/export")
+def export_agent(agent: str, desk: CallersDesk, version: Version = None) -> Bundle:
+    return desk.agents.export(agent, version)

@@ -1,0 +1,115 @@
+"""`sopdesk agent`: the commands on versions."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sopdesk.cli.options import AgentName, Json, open_desk
+from sopdesk.cli.output import note, say, say_json, say_list, say_result
+
+if TYPE_CHECKING:
+    from sopdesk.studio.views import Node
+
+app = typer.Typer()
+
+Version = Annotated[str | None, typer.Option(metavar="N|draft", help="Default: the published one.")]
+
+
+@app.command()
+def publish(
+    agent: AgentName, text: Annotated[str, typer.Option("--note", help="What changed.")] = "", as_json: Json = False
+) -> None:
+    """Make the draft a new version, which users then reach."""
+    with open_desk() as desk:
+        published, shown = desk.agents.publish(agent, text), desk.agents.get(agent)
+    say_result(published, as_json, f"Published version {published.version} of '{shown.name}'.")
+    for problem in shown.problems:
+        note(f"Warning: {problem}")
+    if shown.access == "private":
+        note(f"It is private. To share it: sopdesk agent edit {shown.name} --access open")
+
+
+@app.command()
+def versions(agent: AgentName, as_json: Json = False) -> None:
+    """List an agent's versions."""
+    with open_desk() as desk:
+        zone = desk.settings.time_zone
+        say_list(
+            lambda cursor: desk.agents.versions(agent, cursor=cursor),
+            as_json,
+            ["VERSION", "IN USE", "DATE", "BY", "NOTE"],
+            lambda v: [v.version, "yes" * v.is_published, v.created_at.astimezone(zone).date(), v.published_by, v.note],
+            "It has not been published yet.",
+        )
+
+
+@app.command()
+def compare(
+    agent: AgentName,
+    before: Annotated[str | None, typer.Argument(help="A number or draft. Default: the published one.")] = None,
+    after: Annotated[str, typer.Argument(help="The same.")] = "draft",
+    as_json: Json = False,
+) -> None:
+    """Show what differs between two versions."""
+    with open_desk() as desk:
+        found = desk.agents.compare(agent, _version(before), _version(after))
+    if as_json:
+        return say_json(found)
+    for difference in found.items:
+        say(difference.field)
+        for sign, value in (("-", difference.before), ("+", difference.after)):
+            text = (
+                value
+                if isinstance(value, str)
+                else "(no settings)"
+                if value == {}
+                else json.dumps(value, ensure_ascii=False)
+            )
+            for line in () if value is None else text.splitlines():
+                say(f"  {sign} {line}")
+    return None if found.items else note("They are the same.")
+
+
+@app.command()
+def rollback(
+    agent: AgentName,
+    version: Annotated[int | None, typer.Argument(help="Default: the one before the present.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Let users reach an earlier version again. The draft stays as it is."""
+    with open_desk() as desk:
+        now = desk.agents.rollback(agent, version)
+    say_result(now, as_json, f"Users now reach version {now.version} of '{agent}'.")
+
+
+@app.command()
+def graph(agent: AgentName, version: Version = None, as_json: Json = False) -> None:
+    """Show the tree of agents and tools."""
+    with open_desk() as desk:
+        root = desk.agents.graph(agent, _version(version))
+    say_result(root, as_json, "\n".join(_tree(root)))
+
+
+@app.command()
+def export(agent: AgentName, version: Version = None, as_json: Json = False) -> None:
+    """Print an agent as JSON, with its collaborators and tool servers and without secrets."""
+    with open_desk() as desk:
+        say_json(desk.agents.export(agent, _version(version)))
+
+
+def _version(text: str | None) -> int | Literal["draft"] | None:
+    if text is None or text.isdecimal():
+        return None if text is None else int(text)
+    if text != "draft":
+        raise typer.BadParameter(f"{text!r} is neither a version's number nor draft.")
+    return "draft"
+
+
+def _tree(node: "Node") -> list[str]:
+    lines = [f"{node.name} ({f'version {node.version}' if node.version else 'draft'}{', as above' * node.is_repeat})"]
+    branches = [*([tool] for tool in node.tools), *map(_tree, node.collaborators)]
+    for number, (first, *rest) in enumerate(branches, 1):
+        fork, stem = ("└─ ", "   ") if number == len(branches) else ("├─ ", "│  ")
+        lines += [fork + first, *(stem + line for line in rest)]
+    return lines

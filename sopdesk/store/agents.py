@@ -1,0 +1,63 @@
+"""Rows of agents and of their published versions, which never change."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from sopdesk.store.database import new_id
+from sopdesk.store.knowledge_bases import Access
+from sopdesk.store.tables import agent_versions, agents
+
+DEFAULT_AGENT = "default"
+
+
+class AgentRow(BaseModel, frozen=True):
+    id: str
+    name: str
+    name_clash: bool  # it was imported under a name that was taken
+    access: Access
+    groups: list[str]
+    owner: str
+    draft: dict[str, Any]
+    published_version: int | None
+    published: dict[str, Any] | None
+    created_at: datetime
+
+
+def load_all(connection: sa.Connection) -> dict[str, AgentRow]:
+    """By id."""
+    live = (agent_versions.c.agent_id == agents.c.id) & (agent_versions.c.number == agents.c.published_version)
+    query = sa.select(agents, agent_versions.c.spec.label("published")).outerjoin_from(agents, agent_versions, live)
+    return {row["id"]: AgentRow(**row) for row in connection.execute(query.order_by(agents.c.name)).mappings()}
+
+
+def insert(connection: sa.Connection, **columns: Any) -> str:
+    row = {"id": new_id(), "name_clash": False, "access": "private", "groups": [], **columns}
+    connection.execute(agents.insert(), row)
+    return str(row["id"])
+
+
+def update(connection: sa.Connection, agent_id: str, **columns: Any) -> None:
+    connection.execute(agents.update().where(agents.c.id == agent_id).values(**columns))
+
+
+def delete(connection: sa.Connection, agent_id: str) -> None:
+    connection.execute(agents.delete().where(agents.c.id == agent_id))
+
+
+def versions(connection: sa.Connection, agent_id: str) -> dict[int, sa.RowMapping]:
+    """By number, newest first."""
+    query = (
+        agent_versions.select().where(agent_versions.c.agent_id == agent_id).order_by(agent_versions.c.number.desc())
+    )
+    return {row["number"]: row for row in connection.execute(query).mappings()}
+
+
+def publish(connection: sa.Connection, agent_id: str, spec: dict[str, Any], note: str, by: str) -> int:
+    number = max(versions(connection, agent_id), default=0) + 1
+    row = {"agent_id": agent_id, "number": number, "spec": spec, "note": note, "published_by": by}
+    connection.execute(agent_versions.insert(), row)
+    update(connection, agent_id, published_version=number)
+    return number

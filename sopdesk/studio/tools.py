@@ -1,0 +1,140 @@
+"""Listing the tools, and trying one alone."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from sopdesk.access import audit, rules
+from sopdesk.agent.answers import Step, ToolResult
+from sopdesk.agent.attachments import for_question
+from sopdesk.agent.context import RunContext
+from sopdesk.agent.tools.base import Kind, Offer, Tool
+from sopdesk.agent.tools.calls import read_call
+from sopdesk.agent.tools.guards import contained, structured, timed
+from sopdesk.agent.tools.outside.servers import load_servers
+from sopdesk.checkup import Check
+from sopdesk.errors import ConflictError, NotFoundError
+from sopdesk.store.database import new_id
+from sopdesk.store.paging import DEFAULT_LIMIT, Page, every_item, page_of
+from sopdesk.studio.tool_servers import ToolServers
+from sopdesk.studio.workbench import Workbench
+from sopdesk.validation import validated
+from sopdesk.waiting import wait_for
+
+
+class ToolInfo(BaseModel, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    settings: dict[str, Any]  # a JSON Schema of what an agent may set
+    has_side_effects: bool
+    missing: list[str]  # while it is not empty, the tool cannot be chosen
+
+
+class ToolGroup(BaseModel, frozen=True):
+    name: str
+    kind: Kind
+    tools: list[ToolInfo] = []
+    problem: str | None = None  # shown to admins alone
+
+
+@dataclass(frozen=True)
+class Tools:
+    _bench: Workbench
+
+    def __post_init__(self) -> None:
+        rules.require_editor(self._bench.caller, "list or try tools")
+
+    def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[ToolGroup]:
+        shelf, caller = self._bench.shelf, self._bench.caller
+        with self._bench.database.reading() as connection:
+            offers, servers = shelf.offers(connection), load_servers(connection)
+        groups: dict[tuple[Kind, str], ToolGroup] = {}
+        for offer in (each for each in offers.values() if each.is_for(caller)):
+            groups.setdefault((offer.kind, offer.group), ToolGroup(name=offer.group, kind=offer.kind)).tools.append(
+                _info(offer)
+            )
+        if caller.is_admin:
+            problems: dict[tuple[Kind, str], str | None] = {
+                ("python", name): fault for name, fault in shelf.faults.items()
+            }
+            problems |= {(s.kind, s.name): s.error if s.enabled else "It is not enabled." for s in servers.values()}
+            for (kind, name), problem in problems.items():
+                groups[kind, name] = groups.get((kind, name), ToolGroup(name=name, kind=kind)).model_copy(
+                    update={"problem": problem}
+                )
+        return page_of([*groups.values()], cursor, limit)
+
+    def refresh(self) -> Page[ToolGroup]:
+        """Look for Python tools again, and ask each server for its list."""
+        servers = ToolServers(self._bench)
+        self._bench.shelf.discover()
+        for server in every_item(lambda cursor: servers.list(cursor=cursor)):
+            servers.refresh(server.name)
+        return self.list()
+
+    def register(self, function: object) -> str:
+        """Offer a function marked with `@tool` in this process. Returns its name."""
+        rules.require_admin(self._bench.caller, "add a tool")
+        return self._bench.shelf.register(function)
+
+    def test(self, name: str, arguments: Mapping[str, Any] | None = None, **options: Any) -> Step:
+        """Call it for real, with your own rights and without asking for approval."""
+        return wait_for(self.atest(name, arguments, **options))
+
+    async def atest(
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        attachments: Sequence[str] = (),
+    ) -> Step:
+        tool, context = await asyncio.to_thread(self._prepare, name, settings or {}, attachments)
+        call, started = read_call({name: tool}, name, arguments), time.monotonic()
+        if call.fault:
+            result = ToolResult(success=False, error=call.fault)
+        else:
+            runner = contained(timed(structured(tool), self._bench.settings.tool_timeout), tool)
+            result = await runner(call.arguments, replace(context, idempotency_key=new_id()))
+        return Step(
+            tool=name, arguments=call.arguments, result=result, duration_ms=round((time.monotonic() - started) * 1000)
+        )
+
+    def _prepare(self, name: str, settings: Mapping[str, Any], attachments: Sequence[str]) -> tuple[Tool, RunContext]:
+        caller = self._bench.caller
+        with self._bench.database.reading() as connection:
+            offer, attached = (
+                self._bench.shelf.offers(connection).get(name),
+                for_question(connection, caller, None, attachments),
+            )
+        if offer is None or not offer.is_for(caller):
+            raise NotFoundError(f"There is no tool named {name[:80]!r}. See: sopdesk tool list")
+        if offer.missing:
+            raise ConflictError(f"{name} cannot be used yet. It needs: {', '.join(offer.missing)}.")
+        tool = offer.build(validated(offer.settings, settings, "settings"))
+        if tool.has_side_effects:
+            with self._bench.database.writing() as connection:
+                audit.record(connection, caller, "tool.test", name)
+        return tool, RunContext(caller, self._bench.settings.today(), attachments=attached)
+
+
+def check_tools(bench: Workbench) -> list[Check]:
+    """For the doctor: each server that is on, and each group of Python tools that did not load."""
+    bench.shelf.discover()
+    checks = [Check(name=f"tools {name}", ok=False, message=fault) for name, fault in bench.shelf.faults.items()]
+    servers = ToolServers(bench)
+    for server in (servers.refresh(each.name) for each in servers.list(limit=1000).items if each.enabled):
+        message = (
+            f"{server.error} See: sopdesk tool edit --help" if server.error else f"It has {len(server.tools)} tools."
+        )
+        checks.append(Check(name=f"tools {server.name}", ok=not server.error, message=message))
+    return checks
+
+
+def _info(offer: Offer) -> ToolInfo:
+    return ToolInfo(**vars(offer.make()), settings=offer.settings.model_json_schema(), missing=[*offer.missing])

@@ -1,0 +1,105 @@
+"""Publishing, comparing and rolling back an agent's versions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from sopdesk.access import agent_rules, audit
+from sopdesk.agent.assembling import Version, pin, spec_of
+from sopdesk.agent.spec import AgentSpec
+from sopdesk.errors import ConflictError, InvalidInputError
+from sopdesk.store import agents
+from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
+from sopdesk.studio import checks
+from sopdesk.studio.editing import with_names
+from sopdesk.studio.views import AgentVersion, Difference, Node, differences
+from sopdesk.studio.workbench import Workbench
+
+_LONGEST_NOTE = 2000
+
+
+@dataclass(frozen=True)
+class Versioning:
+    _bench: Workbench
+
+    def publish(self, agent: str, note: str = "") -> AgentVersion:
+        """The draft becomes a new version, which users reach from their next question."""
+        if len(note) > _LONGEST_NOTE:
+            raise InvalidInputError(f"A note may have at most {_LONGEST_NOTE} characters.")
+        caller = self._bench.caller
+        with self._bench.database.writing() as connection:
+            row = agent_rules.editable(agents.load_all(connection), caller, agent)
+            if row.name_clash:
+                raise ConflictError(f"Another agent is named '{row.name}'. Rename this one first.")
+            number = agents.publish(connection, row.id, row.draft, note, caller.display_name or caller.name)
+            audit.record(connection, caller, "agent.publish", row.name, version=number)
+            return self._versions(connection, row.id)[number]
+
+    def versions(self, agent: str, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[AgentVersion]:
+        """Newest first."""
+        with self._bench.database.reading() as connection:
+            return page_of(list(self._versions(connection, agent).values()), cursor, limit)
+
+    def rollback(self, agent: str, version: int | None = None) -> AgentVersion:
+        """Users reach that version again, or the one before the present. The draft and later versions stay."""
+        with self._bench.database.writing() as connection:
+            stored = agents.load_all(connection)
+            row = agent_rules.editable(stored, self._bench.caller, agent)
+            if version is None:
+                version = (row.published_version or 1) - 1
+            if version == 0:
+                raise ConflictError(f"'{row.name}' has no earlier version.")
+            if set(spec_of(connection, row, version).collaborators) - stored.keys():
+                raise ConflictError(f"Version {version} calls an agent that has been deleted. Edit the draft instead.")
+            agents.update(connection, row.id, published_version=version)
+            checks.require_no_cycle(self._bench, agents.load_all(connection))
+            audit.record(connection, self._bench.caller, "agent.rollback", row.name, version=version)
+            return self._versions(connection, row.id)[version]
+
+    def compare(self, agent: str, before: Version = None, after: Version = "draft") -> Page[Difference]:
+        """Each is a number, "draft", or None for the published version."""
+        with self._bench.database.reading() as connection:
+            stored = agents.load_all(connection)
+            row = agent_rules.editable(stored, self._bench.caller, agent)
+            specs = [with_names(self._bench, stored, spec_of(connection, row, each)) for each in (before, after)]
+        return Page(items=list(differences(_comparable(specs[0]), _comparable(specs[1]))))
+
+    def graph(self, agent: str, version: Version = None) -> Node:
+        """The tree of agents and tools, as published. One that is not published yet shows its draft."""
+        caller = self._bench.caller
+        with self._bench.database.reading() as connection:
+            stored = agents.load_all(connection)
+            row = agent_rules.editable(stored, caller, agent)
+            team = {
+                each.id: each for each in pin(connection, caller, row.id, version or row.published_version or "draft")
+            }
+        shown: set[str] = set()
+
+        def node(id_: str) -> Node:
+            if id_ not in team:
+                return Node(name=checks.name_shown(self._bench, stored, id_, "(hidden)"), version=None)
+            member = team[id_]
+            if id_ in shown or not agent_rules.may_edit(caller, stored[id_]):
+                return Node(name=member.name, version=member.version, is_repeat=id_ in shown)
+            shown.add(id_)
+            tools, below = [tool.name for tool in member.spec.tools], list(map(node, member.spec.collaborators))
+            return Node(name=member.name, version=member.version, tools=tools, collaborators=below)
+
+        return node(row.id)
+
+    def _versions(self, connection: sa.Connection, agent: str) -> dict[int, AgentVersion]:
+        stored = agents.load_all(connection)
+        row = agent_rules.editable(stored, self._bench.caller, agent)
+        return {
+            number: AgentVersion(
+                **{**version, "spec": with_names(self._bench, stored, AgentSpec.model_validate(version["spec"]))},
+                version=number,
+                is_published=number == row.published_version,
+            )
+            for number, version in agents.versions(connection, row.id).items()
+        }
+
+
+def _comparable(spec: AgentSpec) -> dict[str, Any]:
+    return spec.model_dump(mode="json") | {"tools": {tool.name: tool.settings for tool in spec.tools}}

@@ -1,0 +1,62 @@
+"""Agents and their versions as callers see them."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from sopdesk.agent.spec import AgentSpec
+from sopdesk.store.knowledge_bases import Access
+
+
+class AgentSummary(BaseModel, frozen=True):
+    id: str
+    name: str
+    display_name: str
+    description: str
+    author: str
+    published_version: int | None
+    access: Access
+    groups: list[str]
+    can_edit: bool
+    name_clash: bool
+
+
+class Agent(AgentSummary, frozen=True):
+    """Those who may not edit it get the summary of its published version alone."""
+
+    draft: AgentSpec | None = None
+    has_unpublished_changes: bool = False
+    problems: list[str] = []
+
+
+class AgentVersion(BaseModel, frozen=True):
+    version: int
+    note: str
+    published_by: str
+    is_published: bool  # whether it is the one that users reach
+    spec: AgentSpec
+    created_at: datetime
+
+
+class Difference(BaseModel, frozen=True):
+    field: str
+    before: Any
+    after: Any
+
+
+class Node(BaseModel, frozen=True):
+    name: str
+    version: int | None
+    tools: list[str] = []
+    collaborators: list["Node"] = []
+    is_repeat: bool = Field(default=False, description="Its tools and collaborators are shown at its first place.")
+
+
+def differences(before: Any, after: Any, path: str = "") -> Iterator[Difference]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for name in before | after:
+            yield from differences(before.get(name), after.get(name), f"{path}.{name}".lstrip("."))
+    elif before != after:
+        yield Difference(field=path, before=before, after=after)

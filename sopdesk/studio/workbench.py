@@ -1,0 +1,21 @@
+"""What every part of the studio works with."""
+
+from dataclasses import dataclass
+
+from sopdesk.access.callers import Caller
+from sopdesk.access.credentials import Vault
+from sopdesk.agent.tools.shelf import Shelf
+from sopdesk.settings import Settings
+from sopdesk.store.database import Database
+
+
+@dataclass(frozen=True)
+class Workbench:
+    database: Database
+    settings: Settings
+    shelf: Shelf
+    caller: Caller
+
+    @property
+    def vault(self) -> Vault:
+        return Vault(self.database, self.settings)
