@@ -185,9 +185,12 @@ class Settings(BaseSettings):
 
 def checked_day(day: Day) -> date | None:
     try:
-        return date.fromisoformat(day) if isinstance(day, str) else day.date() if isinstance(day, datetime) else day
+        found = date.fromisoformat(day) if isinstance(day, str) else day.date() if isinstance(day, datetime) else day
     except ValueError as error:
         raise InvalidInputError(f"{day!r:.40} is not a date. Write it as YYYY-MM-DD.") from error
+    if found and found.year < 1000:
+        raise InvalidInputError(f"{found} has no Western year. Add 1911 to a year of the Republic of China.")
+    return found
 
 
 def _settings_file() -> dict[str, Any]:

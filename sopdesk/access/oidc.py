@@ -70,6 +70,8 @@ class Provider:
 
     def published(self, afresh: bool = False) -> _Published:
         """While the provider is down the known keys go on working, and it is not asked on every request."""
+        if self._known and self._fetching.locked():
+            return self._known
         with self._fetching:
             if (afresh or time.monotonic() >= self._due_at) and time.monotonic() >= self._may_retry_at:
                 try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller, checked_groups
 from sopdesk.admin.history import EditionChanges, changes_between
 from sopdesk.errors import ConflictError, NotFoundError
-from sopdesk.ingest.succession import supersede
+from sopdesk.ingest import succession
 from sopdesk.settings import Day, Settings, checked_day
 from sopdesk.store import chunks, documents, editions, tables
 from sopdesk.store.database import Database
@@ -73,11 +74,23 @@ class Documents:
             documents.set_groups(connection, found.document_id, names)
             return self._as_it_is_now(connection, found)
 
+    def redate(
+        self, document: str, edition: int, effective_from: date | str, knowledge_base: str | None = None
+    ) -> Document:
+        """Change the day from which an edition holds."""
+        day = checked_day(effective_from) or self._settings.today()
+        with self._changing(document, knowledge_base, "document.redate", edition=edition, effective_from=day) as (
+            connection,
+            found,
+        ):
+            succession.redate(connection, found.document_id, self._edition(found, edition), day)
+            return self._as_it_is_now(connection, found)
+
     def expire(self, document: str, knowledge_base: str | None = None, *, on: Day = None) -> Document:
         """From that day, or today, it no longer answers. It still does for earlier days."""
         day = checked_day(on) or self._settings.today()
         with self._changing(document, knowledge_base, "document.expire", on=day) as (connection, found):
-            documents.set_expiry(connection, found.document_id, day)
+            succession.set_expiry(connection, found, day)
             return self._as_it_is_now(connection, found)
 
     def supersede(self, document: str, by: str, knowledge_base: str | None = None, *, on: Day = None) -> Document:
@@ -85,21 +98,22 @@ class Documents:
         with self._database.writing() as connection:
             old = rules.editable_document(connection, self._caller, document, knowledge_base)
             new = rules.readable_document(connection, self._caller, by, old.knowledge_base)
-            day = checked_day(on) or new.editions[-1].effective_from or self._settings.today()
-            supersede(connection, self._caller, old, new.document_id, day)
+            succession.supersede(
+                connection, self._caller, old, new.document_id, checked_day(on), self._settings.today()
+            )
             return self._as_it_is_now(connection, old)
 
     def reinstate(self, document: str, knowledge_base: str | None = None) -> Document:
         """Undo `expire` or `supersede`."""
         with self._changing(document, knowledge_base, "document.reinstate") as (connection, found):
-            documents.set_expiry(connection, found.document_id, None)
+            succession.set_expiry(connection, found, None)
             return self._as_it_is_now(connection, found)
 
     def delete(self, document: str, knowledge_base: str | None = None, *, edition: int | None = None) -> Document:
         """Remove it with all its editions, or one edition that was a mistake. Its file on disk is left alone."""
         with self._changing(document, knowledge_base, "document.delete", edition=edition) as (connection, found):
             if edition is None:
-                documents.delete(connection, found.document_id)
+                succession.delete(connection, found.document_id, self._settings.today())
             else:
                 chosen = self._edition(found, edition)
                 if len(found.editions) == 1:

@@ -44,6 +44,8 @@ def _lines(sections: Iterable[Section]) -> list[_Line]:
     above: Sequence[str] = ()
     for section in sections:
         entered = [heading for heading in section.headings if heading not in above]
+        if entered and section.text.startswith(entered[-1]):  # a clause's marker stands in its first line too
+            entered.pop()
         path, above = HEADING_SEPARATOR.join(section.headings), section.headings
         lines += [_Line(path, text) for text in (*entered, *section.text.splitlines()) if text.strip()]
     return lines

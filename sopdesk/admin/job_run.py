@@ -12,7 +12,13 @@ import sqlalchemy as sa
 from sopdesk.access import rules, users
 from sopdesk.access.callers import FROM_PROVIDER, Caller
 from sopdesk.encoders.loading import Encoders
-from sopdesk.errors import ConfigurationError, EncoderUnavailableError, SopdeskError, StorageError
+from sopdesk.errors import (
+    ConfigurationError,
+    EmbedderMismatchError,
+    EncoderUnavailableError,
+    SopdeskError,
+    StorageError,
+)
 from sopdesk.ingest.isolation import IsolatedParser
 from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.ingest.planning import Upload
@@ -55,6 +61,8 @@ class JobRun:
             self._finish("done")
         except _InterruptedError:
             self._put_back(timedelta(0))
+        except EmbedderMismatchError as error:  # it has been reindexed meanwhile, so another server must do it
+            self._put_back(PAUSE, str(error))
         except (StorageError, EncoderUnavailableError, ConfigurationError) as error:  # an admin can mend these
             self._put_back(PAUSE, str(error))
         except SopdeskError as error:
@@ -69,6 +77,8 @@ class JobRun:
         with self.database.reading() as connection:
             caller = self._caller(connection)
             base = rules.owned(connection, caller, self.job["knowledge_base"])
+        if not self.job["embedder"] and base.embedder not in (None, self.encoders.embedder_name):
+            raise _InterruptedError
         reindex(self.database, self.encoders, self.settings, caller, base.name, self._report)
 
     def _ingest(self) -> None:

@@ -59,10 +59,10 @@ class JobWorker:
 
     def _take(self, parser: IsolatedParser, stopping: threading.Event) -> JobRun | None:
         with self._database.reading() as connection:  # so that an idle server takes no write lock
-            if jobs.next_free(connection) is None:
+            if jobs.next_free(connection, self._encoders.embedder_name) is None:
                 return None
         with self._database.writing() as connection:
-            if (job_id := jobs.next_free(connection)) is None:
+            if (job_id := jobs.next_free(connection, self._encoders.embedder_name)) is None:
                 return None
             lease = jobs.take(connection, job_id)
             [job] = jobs.load(connection, tables.jobs.c.id == job_id)

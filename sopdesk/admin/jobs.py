@@ -117,7 +117,8 @@ class Jobs:
         jobs.delete(connection, tables.jobs.c.finished_at < runs.days_ago(self._settings.run_retention_days))
         if jobs.count(connection, jobs.UNFINISHED & (tables.jobs.c.user == self._caller.name)) >= MOST_WAITING:
             raise RateLimitedError(f"You have {MOST_WAITING:,} jobs waiting. Send more when some have ended.", 60)
-        sender = {"user": self._caller.name, "caller": asdict(self._caller)}
+        changes_to = None if base.embedder in (None, self._embedder) else self._embedder
+        sender = {"embedder": changes_to, "user": self._caller.name, "caller": asdict(self._caller)}
         return jobs.insert(
             connection, files, kind=kind, knowledge_base_id=base.id, options=options, total=len(files), **sender
         )

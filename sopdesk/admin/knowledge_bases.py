@@ -42,6 +42,10 @@ class KnowledgeBases:
         with self._database.reading() as connection:
             return self._info(connection, rules.readable(connection, self._caller, [name])[0])
 
+    def require_editable(self, name: str) -> None:
+        with self._database.reading() as connection:
+            rules.editable(connection, self._caller, name)
+
     def create(
         self,
         name: str,

@@ -113,7 +113,10 @@ class Asking:
             as_of=request.as_of,
             evidence=Evidence(),
         )
-        open_history(state, agent, self._earlier(request.conversation_id) if request.conversation_id else [])
+        earlier, state.earlier_documents = (
+            self._earlier(request.conversation_id) if request.conversation_id else ([], [])
+        )
+        open_history(state, agent, earlier)
         models = self.open_models(agent)
         self._load_encoders()
 
@@ -177,7 +180,8 @@ class Asking:
         vault = Vault(database, settings)
         return Assembly(team, offers, named, settings, vault, self.services.caller, has_attachments).definition()
 
-    def _earlier(self, conversation_id: str) -> list[tuple[str, Answer]]:
+    def _earlier(self, conversation_id: str) -> tuple[list[tuple[str, Answer]], list[str]]:
+        """Its questions and answers, and the documents that those answers saw."""
         with self.services.database.reading() as connection:
             if not conversation_id.isalnum() or runs.owner_of(connection, conversation_id) != self.services.caller.name:
                 raise NotFoundError("You have no conversation with that id. Leave it out to start a new one.")
@@ -185,7 +189,10 @@ class Asking:
             ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])
             rows = runs.load(connection, ended, limit=_EXCHANGES_REMEMBERED)
             exchanges = [(row.question, answer_of(connection, self.services.caller, row)) for row in reversed(rows)]
-        return [(question, reply) for question, reply in exchanges if reply.answer and reply.stop_reason != "cancelled"]
+            kept = [
+                (question, reply) for question, reply in exchanges if reply.answer and reply.stop_reason != "cancelled"
+            ]
+            return kept, runs.documents_seen(connection, [reply.run_id for _, reply in kept])
 
     def _load_encoders(self) -> None:
         """The first use may download them, which must not count as the run's time."""

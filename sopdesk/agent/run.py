@@ -19,6 +19,7 @@ from sopdesk.agent.tools.ledger import Ledger
 from sopdesk.errors import ModelError, StorageError
 from sopdesk.retrieval.results import Notice
 from sopdesk.store import runs
+from sopdesk.waiting import promptly
 
 _UNCITED = Notice(code="uncited", message="The answer cites no passage. Check it with HR.")
 _tasks: set[asyncio.Task[Answer]] = set()  # asyncio would not keep a cancelled run alive until it is stored
@@ -90,7 +91,7 @@ class Run:
 
         while True:
             await asyncio.sleep(runs.HEARTBEAT_SECONDS)
-            await asyncio.to_thread(renew)
+            await promptly(renew)
 
     def _deeds(self) -> list[str]:
         """Whoever gets only an error would otherwise ask for them again."""
@@ -145,7 +146,7 @@ class Run:
         columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage")}
         columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(state.seconds * 1000)}
         checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None
-        documents = {passage.document_id for passage in state.evidence.passages}
+        documents = {passage.document_id for passage in state.evidence.passages} | set(state.earlier_documents)
         with self._services.database.writing() as connection:
             if runs.update(connection, answer.run_id, **columns):
                 runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)

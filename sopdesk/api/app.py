@@ -26,6 +26,7 @@ from sopdesk.api import (
 from sopdesk.api.gate import Gate
 from sopdesk.api.problems import Problem, answer_errors_as_problems
 from sopdesk.desk import Desk
+from sopdesk.waiting import promptly
 
 
 def create_app(desk: Desk) -> FastAPI:
@@ -62,9 +63,10 @@ def create_app(desk: Desk) -> FastAPI:
         return {"status": "ok"}
 
     @app.get("/readyz", tags=["health"])
-    def is_ready() -> dict[str, str]:
-        """The encoders are loaded before the server listens, so this checks the database."""
-        desk.keys.has_admin()
+    async def is_ready() -> dict[str, str]:
+        """The encoders are loaded before the server listens, so this checks the database. Qdrant is left out:
+        while it is down, no other replica could do better, and uploads and admin routes still work."""
+        await promptly(desk.keys.has_admin)
         return {"status": "ready"}
 
     return app

@@ -21,6 +21,10 @@ class Readers(Body):
     groups: list[str]
 
 
+class Start(Body):
+    effective_from: date
+
+
 class Expiry(Body):
     on: date | None = None
     superseded_by: str | None = None
@@ -57,6 +61,11 @@ def download(name: str, document_id: str, desk: CallersDesk, edition: int | None
 def history(name: str, document_id: str, desk: CallersDesk) -> Page[EditionChanges]:
     """Earliest in force first, each with what it changed."""
     return desk.documents.history(document_id, name)
+
+
+@router.patch("/{document_id}/editions/{edition}")
+def redate_edition(name: str, document_id: str, edition: int, start: Start, desk: CallersDesk) -> Document:
+    return desk.documents.redate(document_id, edition, start.effective_from, name)
 
 
 @router.delete("/{document_id}/editions/{edition}", status_code=204, response_class=Response)

@@ -1,6 +1,5 @@
 """Checks who is calling, their rate and the size of a request, before any of its body is read."""
 
-import asyncio
 import hmac
 import re
 from typing import Annotated
@@ -17,7 +16,9 @@ from sopdesk.api.problems import problem_of
 from sopdesk.desk import Desk
 from sopdesk.errors import ForbiddenError, NotAuthenticatedError, SopdeskError
 from sopdesk.studio import structured
+from sopdesk.waiting import promptly
 
+_UPLOADS = re.compile(r"/v1/knowledge-bases/([^/]+)/documents")
 OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json", "/auth/login", "/auth/callback"})
 SESSION_COOKIE = "sopdesk_session"
 _MB = 2**20
@@ -36,7 +37,7 @@ class Gate:
         if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
             request = Request(scope)
             try:
-                request.state.desk = await asyncio.to_thread(self._admit, request)
+                request.state.desk = await promptly(lambda: self._admit(request))
             except SopdeskError as error:
                 return await problem_of(error).response()(scope, receive, send)
             receive = _limited(receive, request.headers, 1 + self._file_megabytes(scope["path"]))
@@ -44,13 +45,16 @@ class Gate:
         return await self._app(scope, receive, send)
 
     def _file_megabytes(self, path: str) -> int:
-        if re.fullmatch(r"/v1/knowledge-bases/[^/]+/documents", path):
+        if _UPLOADS.fullmatch(path):
             return self._desk.settings.max_file_mb
         return _FILE_MEGABYTES.get(path, 0)
 
     def _admit(self, request: Request) -> Desk:
         desk = self._desk_for(request)
-        desk.spend("requests")
+        if request.scope["path"] != "/auth/logout":
+            desk.spend("requests")
+        if request.method == "POST" and (upload := _UPLOADS.fullmatch(request.scope["path"])):
+            desk.knowledge_bases.require_editable(upload[1])
         return desk
 
     def _desk_for(self, request: Request) -> Desk:

@@ -88,15 +88,25 @@ def history(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
 
 @app.command()
 def edit(
-    document: Name, kb: AnyKb = None, groups: Groups = None, no_groups: NoGroups = False, as_json: Json = False
+    document: Name,
+    kb: AnyKb = None,
+    groups: Groups = None,
+    no_groups: NoGroups = False,
+    edition: EditionNumber = None,
+    effective_from: Annotated[str | None, day_option("--effective-from", "With --edition: its new date.")] = None,
+    as_json: Json = False,
 ) -> None:
-    """Change which groups may read a document."""
-    if (groups := chosen_groups(groups, no_groups)) is None:
-        raise typer.BadParameter("Give --group or --no-groups.")
+    """Change which groups may read a document, or the date of an edition."""
+    groups = chosen_groups(groups, no_groups)
+    if (groups is None) == (edition is None) or (edition is None) != (effective_from is None):
+        raise typer.BadParameter("Give --group, or --no-groups, or --edition with --effective-from.")
     with open_desk() as desk:
-        found = desk.documents.set_groups(document, groups, kb)
+        if edition is not None and effective_from:
+            found = desk.documents.redate(document, edition, effective_from, kb)
+            return say_result(found, as_json, "\n".join(map(_heading, found.editions)))
+        found = desk.documents.set_groups(document, groups or [], kb)
     readers = ", ".join(found.groups) or f"every reader of '{found.knowledge_base}'"
-    say_result(found, as_json, f"{found.document} may be read by: {readers}.")
+    return say_result(found, as_json, f"{found.document} may be read by: {readers}.")
 
 
 @app.command()
@@ -123,7 +133,12 @@ def supersede(
     """Let one document take over from another that has a different name."""
     with open_desk() as desk:
         found = desk.documents.supersede(old, new, kb, on=on)
-    say_result(found, as_json, f"{found.document} answers before {found.expires_on}, and {new} from that day.")
+        successor = desk.documents.get(new, found.knowledge_base)
+    starts = successor.editions[0].effective_from
+    since = f"only from {starts}" if starts == found.expires_on else "for earlier days too, as it did before"
+    say_result(
+        found, as_json, f"{found.document} answers before {found.expires_on}. {successor.document} answers {since}."
+    )
 
 
 @app.command()

@@ -36,7 +36,7 @@ Access = Annotated[Literal["private", "group-read", "group-edit", "open"] | None
 AgentName = Annotated[str, typer.Argument(metavar="AGENT")]
 Attach = Annotated[list[Path] | None, typer.Option("--attach", metavar="FILE", help="A file or picture; repeatable.")]
 Role = Annotated[Literal["admin", "editor", "member"] | None, typer.Option(help="A new user is a member.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, as it does at a terminal.")]
 Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many.")]
 Host = Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on. Default: 8000.")]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sopdesk.encoders.protocols import Floats
-from sopdesk.errors import EncoderUnavailableError
+from sopdesk.errors import EncoderUnavailableError, InvalidInputError
 
 _BATCH = 32
 _TOKEN_GUESS = re.compile(r"[A-Za-z]{1,4}|\S")
@@ -40,6 +40,8 @@ class RemoteEmbeddingModel:
             if len(rows) != len(texts):
                 raise ValueError(f"{len(rows)} vectors came back for {len(texts)} texts")
             return np.array(rows, np.float32)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:  # trying again would not help
+            raise InvalidInputError(f"The embedder {self._name} refused the text: {str(error)[:300]}") from error
         except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
             raise EncoderUnavailableError(
                 f"The embedder {self._name} at {self._url} failed: {error} "

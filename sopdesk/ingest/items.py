@@ -21,3 +21,5 @@ class Item:
     path: str
     load: Callable[[], Content]
     default_groups: tuple[str, ...] = ()  # for a new document, when the ingest names none
+    is_in_folder: bool = False  # found in one, and not named for itself
+    renamed_from: str | None = None

@@ -12,13 +12,15 @@ from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
+from sopdesk.ingest import succession
+from sopdesk.ingest.dating import Dating
 from sopdesk.ingest.document import structure
 from sopdesk.ingest.embedding import chunk_recipe, embed_sections
 from sopdesk.ingest.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.planning import Input, Plan, Planner
-from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress
-from sopdesk.ingest.succession import ONE_FILE, supersede
+from sopdesk.ingest.renames import follow_renames
+from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress, Status
 from sopdesk.settings import Settings
 from sopdesk.store import documents, editions, knowledge_bases, sources, tables
 from sopdesk.store.database import Database
@@ -59,13 +61,13 @@ class Ingestion:
         limits = read_limits(self.settings)
         plan = Planner(self.database, base.id, source, self.groups, limits, allow_private).plan(inputs)
         if self.supersedes and len(plan.items) > 1:
-            raise InvalidInputError(ONE_FILE)
+            raise InvalidInputError(succession.ONE_FILE)
 
         def report(done: int, item: Item, share: float) -> None:
             on_progress(Progress(item.path, done + share, len(plan.items)))
 
         outcomes = []
-        for done, item in enumerate(plan.items.values()):
+        for done, item in enumerate(follow_renames(self.database, self.caller, base.name, [*plan.items.values()])):
             report(done, item, 0)
             try:
                 outcomes.append(self._ingest(item, parser, partial(report, done, item)))
@@ -84,12 +86,10 @@ class Ingestion:
         require_size(len(content.data), read_limits(self.settings))
         digest = hashlib.sha256(content.data).hexdigest()
         with self.database.reading() as connection:
-            same = self._edition_with(digest, editions.of_document(connection, document_id) if document_id else [])
+            dating = self._dating(connection, item, document_id)
+        same = dating.edition_with(digest)
         if document_id and same and same.recipe == self._recipe:
-            if self.supersedes:
-                with self.database.writing() as connection:
-                    self._take_over(connection, document_id, same.effective_from)
-            return FileOutcome(document=item.path, status="unchanged", document_id=document_id, warnings=same.warnings)
+            return self._keep(item, document_id, same, dating)
         edition = self._prepare(content, digest, parser, on_share)
         with self.database.writing() as connection:
             outcome = self._save(connection, item, edition)
@@ -114,13 +114,29 @@ class Ingestion:
                 raise ForbiddenError("You may not store a document under this name. Choose another.")
         return document_id
 
-    def _edition_with(self, digest: str, history: Sequence[Edition]) -> Edition | None:
-        """The edition that already holds these bytes for the day in question."""
-        day = self.effective_from or self.settings.today()
-        candidates = [editions.in_force(history, day)]
-        if self.effective_from is None:  # next year's rules must not take over early because they are in the folder
-            candidates += [edition for edition in history if (edition.effective_from or date.min) > day]
-        return next((edition for edition in candidates if edition and edition.digest == digest), None)
+    def _dating(self, connection: sa.Connection, item: Item, document_id: str | None) -> Dating:
+        history = editions.of_document(connection, document_id) if document_id else []
+        return Dating(history, self.effective_from, self.settings.today(), item.is_in_folder)
+
+    def _keep(self, item: Item, document_id: str, same: Edition, dating: Dating) -> FileOutcome:
+        """Its text is stored already, though its date or what it supersedes may be new."""
+        warnings = [*same.warnings, *([f"It was {item.renamed_from} before."] if item.renamed_from else [])]
+        day = dating.given if dating.asks_another_day(same) and dating.may_postpone(same) else None
+        if day or self.supersedes:
+            with self.database.writing() as connection:
+                rules.editable_document(connection, self.caller, document_id, self.knowledge_base)
+                if day:
+                    succession.redate(connection, document_id, same, day)
+                    self._audit(connection, "document.redate", item.path, edition=same.number, effective_from=day)
+                    warnings.append(f"Edition {same.number} now holds from {day}, and not from {same.effective_from}.")
+                self._take_over(connection, document_id)
+        elif dating.asks_another_day(same):
+            warnings.append(
+                f"Edition {same.number} has this text and is in force already, so {dating.given} was not applied. "
+                f"To move it: sopdesk doc edit --edition {same.number} --effective-from {dating.given}"
+            )
+        status: Status = "updated" if day or item.renamed_from else "unchanged"
+        return FileOutcome(document=item.path, status=status, document_id=document_id, warnings=warnings)
 
     def _prepare(
         self, content: Content, digest: str, parser: IsolatedParser, on_share: Callable[[float], None]
@@ -150,25 +166,33 @@ class Ingestion:
             knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
         knowledge_bases.drop_previous_vectors(connection, base)
         existing = self._existing(connection, item)
+        namesakes = [] if existing else self._namesakes(connection, item)
         document_id = existing or documents.insert(connection, item.source, item.path)
         warnings = list(edition.warnings)
+        if namesakes:
+            warnings.append(
+                f"Another document has this name, and both will answer. If this one replaces it, run: "
+                f"sopdesk doc supersede {namesakes[0].document_id} {document_id}"
+            )
         if self.groups is not None:
             documents.set_groups(connection, document_id, self.groups)
         elif not existing:
-            inherited = _groups_of_same_file(connection, item, edition.digest)
-            predecessors = old.groups if (old := self._superseded(connection)) else []
-            documents.set_groups(connection, document_id, item.default_groups or inherited or predecessors)
-            if inherited:
-                warnings.append(f"It is a copy of a narrowed document, so only {', '.join(inherited)} may read it.")
-        if same := self._edition_with(edition.digest, editions.of_document(connection, document_id)):
-            starts = same.effective_from
-        else:
-            starts = self.effective_from or (self.settings.today() if existing else None)
+            inherited = self._inherited_groups(connection, item, edition.digest, namesakes)
+            documents.set_groups(connection, document_id, item.default_groups or inherited)
+            if inherited and not item.default_groups:
+                warnings.append(
+                    f"It is a copy or revision of a narrowed document, so only {', '.join(inherited)} may read it."
+                )
+        if self.groups and not self.caller.is_admin and set(self.groups).isdisjoint(self.caller.groups):
+            warnings.append("You are in none of its groups, so only they or an admin can now read or change it.")
+        dating = self._dating(connection, item, existing)
+        starts = same.effective_from if (same := dating.edition_with(edition.digest)) else dating.start()
+        warnings += [] if same else dating.cautions(starts)
         editions.save(connection, document_id, starts, edition)
         groups = documents.groups_of(connection, [document_id])[document_id]
         action = "document.update" if existing else "document.add"
         self._audit(connection, action, item.path, effective_from=starts, groups=groups)
-        self._take_over(connection, document_id, starts)
+        self._take_over(connection, document_id)
         expiry = editions.expiry_of(connection, document_id)
         if expiry and expiry <= (starts or date.min):
             warnings.append(f"It expires on {expiry}, so this edition will not answer. See: sopdesk doc reinstate")
@@ -185,9 +209,30 @@ class Ingestion:
             return None
         return rules.editable_document(connection, self.caller, self.supersedes, self.knowledge_base)
 
-    def _take_over(self, connection: sa.Connection, document_id: str, starts: date | None) -> None:
+    def _take_over(self, connection: sa.Connection, document_id: str) -> None:
         if old := self._superseded(connection):
-            supersede(connection, self.caller, old, document_id, self.effective_from or starts or self.settings.today())
+            succession.supersede(connection, self.caller, old, document_id, self.effective_from, self.settings.today())
+
+    def _namesakes(self, connection: sa.Connection, item: Item) -> list[Document]:
+        """A revision often comes alone by another route: as an upload, or from the downloads folder."""
+        if item.is_in_folder or self.supersedes or "/" in item.path:
+            return []
+        columns = tables.documents.c
+        named = (columns.path == item.path) | columns.path.endswith(f"/{item.path}", autoescape=True)
+        elsewhere = named & (columns.source_id != item.source.id) & columns.expires_on.is_(None)
+        return documents.load(connection, rules.documents_in(connection, self.caller, self.knowledge_base) & elsewhere)
+
+    def _inherited_groups(
+        self, connection: sa.Connection, item: Item, digest: str, namesakes: list[Document]
+    ) -> list[str]:
+        """A new copy or revision of a narrowed document must not be open to everyone."""
+        copied = (
+            documents.groups_by_digest(connection, item.source.knowledge_base_id, digest)
+            if item.source.location
+            else []
+        )
+        earlier = [old] if (old := self._superseded(connection)) else namesakes
+        return copied or sorted({group for each in earlier for group in each.groups})
 
     def _audit(self, connection: sa.Connection, action: str, path: str, **details: object) -> None:
         audit.record(connection, self.caller, action, path, knowledge_base=self.knowledge_base, **details)
@@ -207,15 +252,8 @@ class Ingestion:
                     and (sweep.source.id, path) not in plan.items
                 }
                 for path, document_id in gone.items():
-                    documents.delete(connection, document_id)
+                    succession.delete(connection, document_id, self.settings.today())
                     self._audit(connection, "document.delete", path)
             if gone:
                 self.database.backend.erase_deleted()
             yield from (FileOutcome(document=path, status="removed", document_id=gone[path]) for path in gone)
-
-
-def _groups_of_same_file(connection: sa.Connection, item: Item, digest: str) -> list[str]:
-    """Renaming or moving a narrowed file on disk must not open it to everyone."""
-    if item.default_groups or not item.source.location:
-        return []
-    return documents.groups_by_digest(connection, item.source.knowledge_base_id, digest)

@@ -25,10 +25,6 @@ class Place:
         """What the paths of the documents in a folder start with."""
         return _prefix(_location(folder), self.root)
 
-    def default_groups(self, path: str) -> tuple[str, ...]:
-        folders = [prefix for prefix in self.source.folder_groups if path.startswith(prefix)]
-        return tuple(self.source.folder_groups[max(folders, key=len)]) if folders else ()
-
 
 def place(connection: sa.Connection, knowledge_base_id: str, path: Path, name: str | None) -> Place:
     """`path` is absolute and exists. `name` is the source's name, if the admin gave one."""

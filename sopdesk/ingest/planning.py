@@ -98,7 +98,7 @@ class Planner:
         else:
             with self.database.writing() as connection:
                 place = placement.place(connection, self.knowledge_base_id, path, self.source_name)
-            self._add_file(place, path)
+            self._add_file(place, path, is_in_folder=False)
 
     def _add_folder(self, folder: Path, name: str | None, may_sweep: bool) -> None:
         with self.database.writing() as connection:
@@ -110,7 +110,7 @@ class Planner:
         readable = {file for file in listing.files if file.suffix.lower() in SUFFIXES}
         for file in listing.files:
             if file in readable:
-                self._add_file(place, file)
+                self._add_file(place, file, is_in_folder=True)
             else:
                 self._settle(place.path_of(file), "skipped", "Not a type that sopdesk reads. Name it alone to try it.")
         for link in listing.links:
@@ -125,9 +125,17 @@ class Planner:
         for inner in own_sources:
             self._add_folder(inner, None, may_sweep=False)
 
-    def _add_file(self, place: placement.Place, file: Path) -> None:
+    def _add_file(self, place: placement.Place, file: Path, is_in_folder: bool) -> None:
         path = place.path_of(file)
-        self._add(Item(place.source, path, partial(read_file, file, self.limits), place.default_groups(path)))
+        self._add(
+            Item(
+                place.source,
+                path,
+                partial(read_file, file, self.limits),
+                place.source.default_groups(path),
+                is_in_folder,
+            )
+        )
 
     def _add_upload(self, upload: Upload) -> None:
         path, source = upload_path(upload.name), self._source(_UPLOADS)
@@ -149,7 +157,7 @@ class Planner:
         if grouped := llamaindex.by_name(documents):
             source = self._source(_LLAMAINDEX)
             for name, parts in grouped.items():
-                self._add(Item(source, name, partial(llamaindex.content_of, name, parts)))
+                self._add(Item(source, name, partial(llamaindex.content_of, name, parts), is_in_folder=True))
             if self.source_name:  # the unnamed source is shared by every reader, so it is never complete
                 self._plan.sweeps.append(Sweep(source, "", frozenset(grouped)))
 

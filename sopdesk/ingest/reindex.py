@@ -28,7 +28,10 @@ def reindex(
         base = rules.owned(connection, caller, name)
         if base.previous_embedder == embedder:  # else an ingest meanwhile would drop the new chunks as outdated
             knowledge_bases.update(connection, base.id, previous_embedder=None)
-    done: set[int] = set()
+        # A change of embedder goes on from where it was interrupted.
+        is_a_change = base.embedder != embedder and base.previous_embedder != embedder
+        ready = _every_edition(connection, base.id, embedder) if is_a_change else []
+    done = {row.id for row in ready if row.is_embedded and row.recipe.endswith(f" {chunk_recipe(settings)}")}
     while True:
         with database.writing() as connection:
             base = rules.owned(connection, caller, name)

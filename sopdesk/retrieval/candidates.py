@@ -15,6 +15,7 @@ from sopdesk.text.markers import clause_number
 from sopdesk.text.sections import HEADING_SEPARATOR
 
 _DEPTH = 200
+_LOOKUP_TERMS, _LOOKUP_HITS = 2, 5
 # Every weight in retrieval is on the scale of the reranker's logits, so that scores simply add.
 _KEYWORD_WEIGHT, _DENSE_WEIGHT, _NAMED_CLAUSE_BONUS = 0.08, 0.35, 3.0
 
@@ -44,6 +45,9 @@ def find_candidates(
     keyword = index.search_sparse(query_vector(weights), scope, depth) if weights else {}
     dense = index.search_dense(vector, scope, depth) if vector is not None else {}
     fused = _fused(keyword, dense, depth)
+    if len(weights) <= _LOOKUP_TERMS and len(keyword) <= _LOOKUP_HITS:  # a code or a name, which no embedder knows
+        lead = max(fused.values(), default=0)
+        fused |= {id_: lead + fused[id_] for id_ in keyword}
     best = sorted(fused, key=lambda id_: (-fused[id_], id_))[:limit]
     chunks = load_visible(connection, best, scope)
     found = []

@@ -75,6 +75,8 @@ def restore_backup(
 def _take_checked_copy(file: Path, copy: Path) -> None:
     if not file.is_file():
         raise InvalidInputError(f"There is no file {file}.")
+    if not os.access(file, os.R_OK):
+        raise InvalidInputError(f"This user may not read {file}. Change its owner or mode.")
     try:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as source:
             [(version,)] = source.execute("SELECT version_num FROM alembic_version, database_state")
@@ -137,5 +139,5 @@ def _require_empty(database: Database, connection: sa.Connection) -> None:
     if not _is_empty(connection):
         raise ConflictError(
             f"The database {database.backend.name} already holds data, so nothing was restored. "
-            "Point SOPDESK_HOME at an empty folder, or SOPDESK_DATABASE_URL at an empty database."
+            "Even a first `serve` adds an admin key. Use an empty SOPDESK_HOME, or an empty database."
         )

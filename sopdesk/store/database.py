@@ -1,5 +1,6 @@
 """Opening the database, and its two kinds of transaction."""
 
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 
 from sopdesk.errors import NewerDataError, StorageError
 from sopdesk.settings import Settings
-from sopdesk.store.backend import Backend
+from sopdesk.store.backend import WAIT_SECONDS, Backend
 from sopdesk.store.postgres import Postgres
 from sopdesk.store.sqlite import Sqlite
 
@@ -31,6 +32,7 @@ def open_database(settings: Settings) -> "Database":
 class Database:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+        self._turn = threading.Lock()  # so that waiting writers do not each hold a connection that readers need
         try:
             self._migrate()
         except BaseException:
@@ -46,7 +48,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """All or nothing. It takes the write lock first, so what it reads still holds when it commits."""
-        with self._transaction(self.backend.begin_writing) as connection:
+        with self._our_turn(), self._transaction(self.backend.begin_writing) as connection:
             self._refuse_newer(connection.exec_driver_sql(_VERSION).scalar_one())  # another replica may have upgraded
             yield connection
 
@@ -67,6 +69,15 @@ class Database:
 
     def close(self) -> None:
         self.backend.engine.dispose()
+
+    @contextmanager
+    def _our_turn(self) -> Iterator[None]:
+        if not self._turn.acquire(timeout=WAIT_SECONDS):
+            raise StorageError(f"The database {self.backend.name} has been busy for {WAIT_SECONDS} s.")
+        try:
+            yield
+        finally:
+            self._turn.release()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:

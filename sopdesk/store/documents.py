@@ -80,8 +80,10 @@ def delete(connection: sa.Connection, document_id: str) -> None:
     record_changes(connection, [document_id])
 
 
-def set_expiry(connection: sa.Connection, document_id: str, day: date | None, successor_id: str | None = None) -> None:
-    values = {"expires_on": day, "superseded_by": successor_id}
+def set_expiry(
+    connection: sa.Connection, document_id: str, day: date | None, successor_id: str | None = None, moved: object = None
+) -> None:
+    values = {"expires_on": day, "superseded_by": successor_id, "successor_moved": moved}
     connection.execute(documents.update().where(documents.c.id == document_id).values(values))
     editions.set_ends(connection, document_id)
 

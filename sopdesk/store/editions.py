@@ -102,7 +102,7 @@ def delete(connection: sa.Connection, document_id: str, edition_id: int) -> None
     set_ends(connection, document_id)
 
 
-def set_start(connection: sa.Connection, document_id: str, edition_id: int, day: date) -> None:
+def set_start(connection: sa.Connection, document_id: str, edition_id: int, day: date | None) -> None:
     connection.execute(editions.update().where(editions.c.id == edition_id).values(effective_from=day))
     set_ends(connection, document_id)
 

@@ -36,10 +36,13 @@ def count(connection: sa.Connection, where: sa.ColumnElement[bool]) -> int:
     return connection.execute(sa.select(sa.func.count()).select_from(jobs).where(where)).scalar_one()
 
 
-def next_free(connection: sa.Connection) -> str | None:
+def next_free(connection: sa.Connection, embedder: str) -> str | None:
     """A knowledge base's jobs go in order, so that the later of two uploads of one file wins."""
     firsts = sa.select(sa.func.min(jobs.c.number)).where(UNFINISHED).group_by(jobs.c.knowledge_base_id)
     free = sa.select(jobs.c.id).where(jobs.c.number.in_(firsts.correlate(None)), jobs.c.free_at <= datetime.now(UTC))
+    # During a change of embedder, replicas differ.
+    is_ours = sa.func.coalesce(jobs.c.embedder, knowledge_bases.c.embedder, embedder) == embedder
+    free = free.join_from(jobs, knowledge_bases).where(is_ours)
     return connection.execute(free.order_by(jobs.c.number).limit(1)).scalar_one_or_none()
 
 

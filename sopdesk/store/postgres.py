@@ -52,7 +52,8 @@ class Postgres:
     @contextmanager
     def lock(self, name: str, shared: bool = False) -> Iterator[None]:
         with self.engine.begin() as connection:
-            connection.exec_driver_sql(_locking(name, shared))
+            # This transaction idles while others do the work, and must not be ended for that.
+            connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = 0; {_locking(name, shared)}")
             yield
 
     def faults(self, connection: sa.Connection) -> list[str]:

@@ -81,6 +81,12 @@ def save_trace(
         connection.execute(run_documents.insert(), [{"run_id": run_id, "document_id": each} for each in present])
 
 
+def documents_seen(connection: sa.Connection, run_ids: Collection[str]) -> list[str]:
+    return list(
+        connection.scalars(sa.select(run_documents.c.document_id).where(run_documents.c.run_id.in_(run_ids)).distinct())
+    )
+
+
 def saw_any(connection: sa.Connection, run_id: str, among: sa.ColumnElement[bool]) -> bool:
     seen = sa.select(documents.c.id).join_from(run_documents, documents).where(run_documents.c.run_id == run_id)
     return connection.scalar(seen.where(among).limit(1)) is not None

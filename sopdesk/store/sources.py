@@ -21,6 +21,10 @@ class Source:
     def is_named(self) -> bool:
         return self.name != self.location
 
+    def default_groups(self, path: str) -> tuple[str, ...]:
+        folders = [prefix for prefix in self.folder_groups if path.startswith(prefix)]
+        return tuple(self.folder_groups[max(folders, key=len)]) if folders else ()
+
 
 def load_near(connection: sa.Connection, knowledge_base_id: str, location: str) -> list[Source]:
     """Those that may lie around or inside a location: one of the two paths starts with the other."""

@@ -129,6 +129,7 @@ documents = Table(
     Column("path", Text, nullable=False),
     Column("expires_on", Date),  # the first day on which no edition holds
     Column("superseded_by", Text),  # a document's id; that document may have been deleted since
+    Column("successor_moved", JSON(none_as_null=True)),  # {"from": its date before}, so that it can be undone
     _created_at(),
     UniqueConstraint("source_id", "path"),
 )
@@ -209,6 +210,14 @@ index_changes = Table(
     Column("revision", Integer, nullable=False, index=True),
 )
 
+# A random token for each revision. A database that was rolled back and written again has other tokens.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("revision", Integer, primary_key=True, autoincrement=False),
+    Column("token", Text, nullable=False),
+)
+
 conversations = Table(
     "conversations",
     metadata,
@@ -286,6 +295,7 @@ jobs = Table(
     Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), nullable=False),
     Column("user", Text, nullable=False),
     Column("caller", JSON, nullable=False),  # the user's rights when it was sent
+    Column("embedder", Text),  # that a reindex changes to; else the job needs its knowledge base's
     Column("options", JSON, nullable=False),
     Column("status", Text, nullable=False, index=True),
     Column("error", Text),

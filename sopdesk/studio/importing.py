@@ -82,6 +82,7 @@ def _read(file: Any) -> tuple[Bundle, list[str]]:
     for number, agent in enumerate(bundle.agents):
         if agent.name in names[:number]:
             raise InvalidInputError(f"agents.{number}.name: '{agent.name}' is in the file twice.")
+    for number, agent in enumerate(bundle.agents):
         if missing := [name for name in agent.collaborators if name not in names]:
             raise InvalidInputError(f"agents.{number}.collaborators: the file has no agent {missing[0]!r}.")
     return bundle, []

@@ -86,3 +86,12 @@ def test_the_audit_log_has_each_change_that_was_made_and_no_question(desk):
     assert entries[-2].details == {"knowledge_base": "team", "groups": ["hr"]}
     assert key.key not in desk.audit_log.list().model_dump_json()
     assert [len(desk.audit_log.list(action=action).items) for action in ("key", "key.create", "k%")] == [2, 1, 0]
+
+
+def test_a_follow_up_that_repeats_a_document_goes_with_it(make_desk, fake):
+    desk = make_desk(**fake.settings("openai-compatible"))
+    desk.ingest(Upload("plan.txt", "特別休假 ends with the Zanzibar plan.".encode()))
+    fake.play(SEARCH, say("It is Zanzibar."))
+    again = desk.ask("Say it again", conversation_id=desk.ask("The plan?").conversation_id)
+    desk.documents.delete("plan.txt")
+    assert codes(desk.runs.get(again.run_id)) == ["trace_removed"]

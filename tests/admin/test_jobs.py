@@ -127,3 +127,18 @@ def test_a_job_has_its_senders_present_rights(desk, monkeypatch):
     desk.users.update("ann", role="member")
     with desk.working():
         assert (ended(desk, job).status, stored(desk)) == ("failed", [])
+
+
+def test_during_a_change_of_embedder_a_job_waits_for_a_server_that_has_the_new_one(make_desk):
+    old, new = make_desk(), make_desk(embedder="intfloat/e5-small-v2")
+    old.ingest(FILES[0])
+    queued = old.jobs.ingest(FILES[1:])
+    new.knowledge_bases.reindex("default")
+    later = new.jobs.reindex()
+    old.knowledge_bases.create("other")
+    with old.working():
+        assert ended(old, old.jobs.ingest(FILES[:1], knowledge_base="other")).status == "done"
+        assert old.jobs.get(queued.job_id).status == "queued"
+        with new.working():
+            assert [ended(new, job).status for job in (queued, later)] == ["done", "done"]
+    assert len(found(new, "leave", knowledge_bases="default")) == 3

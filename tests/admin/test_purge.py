@@ -56,3 +56,12 @@ def test_a_purge_replaces_this_databases_collections_alone(make_desk, faked_qdra
     assert len(faked_qdrant.created) == 1
     assert {each.name for each in faked_qdrant.client.get_collections().collections} == collections
     assert (len(found(ours, "leave")), len(found(theirs, "leave"))) == (1, 2)
+
+
+@on_servers
+def test_postgresql_keeps_no_samples_of_text(desk):
+    desk.ingest(FILES)
+    with desk._database.writing() as connection:
+        connection.exec_driver_sql("ANALYZE")
+        samples = str(connection.exec_driver_sql("SELECT histogram_bounds::text FROM pg_stats").all())
+    assert "plan.txt" in samples and "Zanzibar" not in samples

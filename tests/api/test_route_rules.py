@@ -7,7 +7,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from sopdesk.api.app import create_app
-from tests.support.company import SECRET_WORDS, company
+from tests.support.company import API, SECRET_WORDS, company
 from tests.support.http import served
 from tests.support.stores import on_every_store
 
@@ -60,6 +60,39 @@ RULES = {
     "GET /v1/jobs": Rule("member"),
     "GET /v1/jobs/{job_id}": Rule("editor"),
     "POST /v1/jobs/{job_id}/cancel": Rule("editor"),
+    f"PATCH {DOCUMENT}/editions/{{edition}}": Rule("editor", {"json": {"effective_from": "2023-01-01"}}),
+    "GET /v1/agents": Rule("member"),
+    "POST /v1/agents": Rule("editor", {"json": {"name": "new"}}),
+    "POST /v1/agents/generate": Rule("editor", {"json": {"description": " "}}, status=422),
+    "POST /v1/agents/import": Rule("editor", {"json": {"agent_id": 1, "agent_info": {"1": {"name": "imported"}}}}),
+    "GET /v1/agents/{agent}": Rule("member"),
+    "PATCH /v1/agents/{agent}": Rule("editor", {"json": {"description": "Ours"}}),
+    "POST /v1/agents/{agent}/copy": Rule("editor", {"json": {"name": "copy"}}),
+    "POST /v1/agents/{agent}/publish": Rule("editor"),
+    "POST /v1/agents/{agent}/rollback": Rule("editor"),
+    "GET /v1/agents/{agent}/versions": Rule("editor"),
+    "GET /v1/agents/{agent}/compare": Rule("editor"),
+    "GET /v1/agents/{agent}/graph": Rule("editor"),
+    "GET /v1/agents/{agent}/export": Rule("editor"),
+    "DELETE /v1/agents/{agent}": Rule("editor"),
+    "GET /v1/tools": Rule("editor"),
+    "POST /v1/tools/{tool}/test": Rule("editor", {"json": {"arguments": {"expression": "1+1"}}}),
+    "POST /v1/tools/refresh": Rule("admin"),
+    "GET /v1/tool-servers": Rule("admin"),
+    "POST /v1/tool-servers/mcp": Rule("admin", {"json": {"name": "new", "command": "not-allowed"}}, status=422),
+    "POST /v1/tool-servers/openapi": Rule(
+        "admin", {"json": {"name": "new", "url": "http://new.example", "document": API}}
+    ),
+    "GET /v1/tool-servers/{server}": Rule("admin"),
+    "PATCH /v1/tool-servers/{server}": Rule("admin", {"json": {"enabled": False}}),
+    "DELETE /v1/tool-servers/{server}": Rule("admin"),
+    "GET /v1/named-models": Rule("editor"),
+    "PUT /v1/named-models/{model}": Rule("admin", {"json": {"model": "quoting"}}),
+    "DELETE /v1/named-models/{model}": Rule("admin"),
+    "POST /v1/attachments": Rule("member", {"files": {"file": ("memo.txt", b"Payday is Friday.")}}),
+    "GET /v1/workspace": Rule("member"),
+    "GET /v1/workspace/{path}": Rule("member"),
+    "DELETE /v1/workspace/{path}": Rule("member"),
     "GET /v1/keys": Rule("admin"),
     "POST /v1/keys": Rule("admin", {"json": {"user": "new"}}),
     "GET /v1/users": Rule("admin"),

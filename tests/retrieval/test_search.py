@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from sopdesk import Upload
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.glossary import starter_glossary
 from sopdesk.retrieval.passages import PASSAGE_BYTES
@@ -122,3 +123,9 @@ def test_as_a_llamaindex_retriever(handbook):
     assert isinstance(retriever, BaseRetriever) and len(nodes) == 2
     assert "婚假" in nodes[0].get_content() and nodes[0].metadata["document"] == "請假辦法.docx"
     assert [node.node_id for node in asyncio.run(retriever.aretrieve("婚假"))] == [node.node_id for node in nodes]
+
+
+def test_the_only_passage_with_a_code_comes_first(make_handbook_desk):
+    desk = make_handbook_desk()
+    desk.ingest(Upload("bands.txt", "本表之代號為 OKAPI，由人資部門保管，每年檢討一次。".encode()))
+    assert [desk.search("OKAPI", rerank=rerank).passages[0].document for rerank in (False, True)] == ["bands.txt"] * 2

@@ -6,6 +6,7 @@ from tests.support.documents import as_user
 from tests.support.fake_models import call, say
 
 SECRET_WORDS = ("zanzibar", "takeover", "merger", "dora")
+API = {"openapi": "3.1.0", "info": {"title": "IT", "version": "1"}, "paths": {"/status": {"get": {"responses": {}}}}}
 
 
 async def _pay():
@@ -37,7 +38,23 @@ def company(desk, fake, caller):
     hidden["job_id"] = dora.jobs.cancel(dora.jobs.ingest([plan]).job_id).job_id
     sender = desk if caller.caller.role == "member" else caller
     sender.knowledge_bases.create("team", access="open")
+    dora.agents.create("merger")
+    dora.agents.publish("merger")
+    hidden["agent"] = "merger"
+    sender.agents.create("helper", access="open")
+    for _ in range(2):
+        sender.agents.publish("helper")
+    desk.models.set("spare", "quoting")
+    desk.tool_servers.add_openapi("it", url="http://it.example", document=API, groups=["it"])
+    for user in (caller, dora):
+        user.workspace.write("a.txt" if user is caller else "takeover.txt", "A note.")
+    hidden["path"] = "takeover.txt"
     own = {
+        "agent": "helper",
+        "model": "spare",
+        "server": "it",
+        "tool": "calculator",
+        "path": "a.txt",
         "name": "default",
         "document_id": leave.document_id,
         "edition": 3,

@@ -9,9 +9,11 @@ import tempfile
 from pathlib import Path
 
 from sopdesk import Desk, Upload
+from sopdesk.agent.tools.outside.servers import tool_name
 from sopdesk.store import tables
 from sopdesk.store.database import SCHEMA_VERSION
 from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, TRAVEL, add_tools, tool
+from tests.support.company import API
 from tests.support.documents import write
 from tests.support.fake_models import FakeModels, call
 from tests.support.fake_models.server import KEY
@@ -37,6 +39,11 @@ def view(desk):
         "users": desk.users.list().items,
         "keys": desk.keys.list().items,
         "credentials": desk.credentials.list().items,
+        "agents": [desk.agents.get(agent.name) for agent in desk.agents.list().items if agent.name != "default"],
+        "versions": desk.agents.versions("front").items,
+        "models": desk.models.list().items,
+        "tool_servers": desk.tool_servers.list().items,
+        "workspace": desk.workspace.list().items,
         "runs": [desk.runs.get(run.run_id) for run in runs],
         "jobs": desk.jobs.list().items,
         "audit_log": [entry for entry in desk.audit_log.list().items if entry.action not in ("backup", "restore")],
@@ -61,9 +68,15 @@ def fill(desk, fake, scratch):
     key = desk.keys.create("ann", role="editor", groups=["hr"]).key
     ann = desk.with_key(key)
     add_tools(desk, PAY)
-    fake.play(SEARCH, ANSWER, SEARCH, call("pay"))
+    desk.models.set("local", "ollama:any", vision=True)
+    desk.tool_servers.add_openapi("it", url="http://it.example", document=API, headers={"X-Key": "made-up"})
+    desk.workspace.write("notes/a.txt", "A note.")
+    desk.agents.create("front", access="open", tools=[tool_name("it", "get /status")], collaborators=["default"])
+    desk.agents.publish("front", "First")
+    desk.agents.update("front", model="local", prompt={"role": "前台"})
+    fake.play(SEARCH, ANSWER, call("ask_default", question=QUESTION), SEARCH, call("pay"))
     ann.runs.rate(ann.ask(QUESTION).run_id, "down", "不清楚")
-    ann.ask(QUESTION)
+    ann.ask(QUESTION, agent="front", attachments=[ann.attachments.add("note.txt", b"A note.").id])
     ann.jobs.ingest([Upload("queued.txt", b"Payday is Friday.")], knowledge_base="人資")
     desk.upkeep.purge()
     return key

@@ -12,6 +12,7 @@ import pytest
 from sopdesk.store.database import SCHEMA_VERSION
 from tests.support.asking import ANSWER, add_tools, wait_until
 from tests.support.documents import found
+from tests.support.fake_models import say
 from tests.support.stores import Servers, on_every_store
 from tests.upgrade.keep_folder import FOLDERS, PAY, view
 
@@ -63,7 +64,7 @@ def test_what_a_release_stored_opens_whole(make_desk, store, fake, tmp_path, ver
     assert ann.search("paid holidays", mode="semantic", rerank=False).passages[0].document == "請假/leave.md"
 
     add_tools(desk, PAY)
-    fake.play(ANSWER)
+    fake.play(ANSWER, lambda asked: say(asked.results[-1]["data"]["answer"]))
     waiting = ann.runs.get(ann.runs.list(status="needs_approval").items[0].run_id)
     assert ann.decide(waiting.run_id, waiting.pending_approvals[0].id, approve=True).citations
     with desk.working():

@@ -28,10 +28,6 @@ class Space:
         return hashlib.sha256(f"{self.embedder} {self.dimension}".encode()).hexdigest()[:12]
 
 
-def leads_to(reached: Position, goal: Position) -> bool:
-    return (reached.database_id, reached.epoch) == (goal.database_id, goal.epoch) and reached.revision <= goal.revision
-
-
 def catch_up(connection: sa.Connection, index: Index, space: Space, reached: Position | None) -> None:
     """`reached` is None for an empty index. After an interruption it is safe to run this again."""
     document_ids = changed_since(connection, reached.revision if reached else 0)

@@ -18,9 +18,9 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from sopdesk.errors import SopdeskError, StorageError
-from sopdesk.store.changes import Position, position
+from sopdesk.store.changes import Position, leads_here, position
 from sopdesk.store.database import Database
-from sopdesk.store.index.catching_up import INDEX_FORMAT, Space, catch_up, leads_to
+from sopdesk.store.index.catching_up import INDEX_FORMAT, Space, catch_up
 from sopdesk.store.index.edge import EdgeIndex
 from sopdesk.store.index.protocol import DamagedIndexError, Index
 
@@ -90,7 +90,7 @@ class _Copy:
         if self._index and self._reached == goal:
             return self._index
         try:
-            if not (self._index and self._reached and leads_to(self._reached, goal)):
+            if not (self._index and self._reached and leads_here(connection, self._reached)):
                 self._delete()
                 self._index = EdgeIndex.create(self._folder / "shard", self._space.dimension)
             catch_up(connection, self._index, self._space, self._reached)

@@ -17,9 +17,9 @@ from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from sopdesk.errors import ConfigurationError, StorageError
 from sopdesk.settings import Settings
-from sopdesk.store.changes import Position, position
+from sopdesk.store.changes import Position, leads_here, position
 from sopdesk.store.database import Database
-from sopdesk.store.index.catching_up import INDEX_FORMAT, Space, catch_up, leads_to
+from sopdesk.store.index.catching_up import INDEX_FORMAT, Space, catch_up
 from sopdesk.store.index.protocol import Index
 from sopdesk.store.index.server import ServerIndex
 
@@ -76,7 +76,7 @@ class SharedIndexes:
         goal = position(connection)
         index = ServerIndex(self._client, f"{_prefix(goal)}{space.name}_{INDEX_FORMAT}")
         reached = Position(**stamp) if (stamp := index.read_stamp()) else None
-        return index, reached if reached and leads_to(reached, goal) else None, goal
+        return index, reached if reached and leads_here(connection, reached) else None, goal
 
     def _require_new_enough(self) -> None:
         if not self._is_new_enough:

@@ -56,6 +56,17 @@ def test_the_index_is_not_written_on_a_full_disk(desk, monkeypatch):
     assert found(desk, "leave") == ["Leave is twelve days."]
 
 
+def test_a_database_that_was_put_back_and_written_again_is_noticed(make_desk, tmp_path):
+    with make_desk() as desk:
+        desk.ingest(LEAVE)
+    earlier = (file := desk.settings.home / "sopdesk.db").read_bytes()
+    for word in ("taxi", "hotel"):
+        file.write_bytes(earlier)
+        with make_desk() as desk:
+            desk.ingest(Upload("travel.txt", f"A {word} is paid.".encode()))
+            assert found(desk, word) == [f"A {word} is paid."]
+
+
 def test_an_index_of_another_database_is_not_trusted(make_desk, tmp_path):
     with make_desk() as first, make_desk(tmp_path / "other") as second:
         first.ingest(LEAVE)

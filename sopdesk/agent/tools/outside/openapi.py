@@ -29,8 +29,10 @@ class Api:
         except Exception as error:  # it raises anything on a malformed document
             cause = " ".join(str(error.__cause__ or error).split())[:300]
             raise InvalidInputError(f"document: it is not valid OpenAPI ({cause}).") from error
-        # FastAPI's ids end in the path and the method, after two underscores.
-        names = [(route.operation_id or "").partition("__")[0] for route in routes]
+        # FastAPI's ids end in the path and the method.
+        names = [
+            (r.operation_id or "").removesuffix(re.sub(r"\W", "_", f"{r.path}_{r.method.lower()}")) for r in routes
+        ]
         taken = Counter(names)
         self._routes = {
             name if name and taken[name] == 1 else f"{route.method.lower()} {route.path}": route

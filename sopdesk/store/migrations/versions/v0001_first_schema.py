@@ -16,6 +16,7 @@ def upgrade() -> None:
     _create_trace_trigger()
     _create_service_tables()
     _create_agent_tables()
+    _keep_text_out_of_statistics()
     _add_default_agent()
     op.execute(sa.text("INSERT INTO database_state VALUES (:id, 1, 0)").bindparams(id=uuid.uuid4().hex))
     op.execute(
@@ -120,6 +121,7 @@ def _create_tables() -> None:
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("expires_on", sa.Date(), nullable=True),
         sa.Column("superseded_by", sa.Text(), nullable=True),
+        sa.Column("successor_moved", sa.JSON(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["knowledge_base_id"],
@@ -286,7 +288,32 @@ def _create_trace_trigger() -> None:
     op.execute(f"CREATE TRIGGER forget_trace AFTER DELETE ON run_documents FOR EACH ROW {action}")
 
 
+def _keep_text_out_of_statistics() -> None:
+    """PostgreSQL's planner keeps samples of each column, and they outlive the rows."""
+    if op.get_bind().dialect.name == "postgresql":
+        texts = {
+            "sections": ["text"],
+            "edition_contents": ["markdown", "original"],
+            "editions": ["title"],
+            "chunks": ["vector"],
+            "abbreviations": ["term", "means"],
+            "run_traces": ["state"],
+            "job_files": ["data"],
+            "attachments": ["text", "picture"],
+            "workspace_files": ["text"],
+        }
+        for table, columns in texts.items():
+            for column in columns:
+                op.execute(f"ALTER TABLE {table} ALTER COLUMN {column} SET STATISTICS 0")
+
+
 def _create_service_tables() -> None:
+    op.create_table(
+        "revisions",
+        sa.Column("revision", sa.Integer(), nullable=False, autoincrement=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("revision", name=op.f("pk_revisions")),
+    )
     op.create_table(
         "sessions",
         sa.Column("digest", sa.Text(), nullable=False),
@@ -303,6 +330,7 @@ def _create_service_tables() -> None:
         sa.Column("knowledge_base_id", sa.Text(), nullable=False),
         sa.Column("user", sa.Text(), nullable=False),
         sa.Column("caller", sa.JSON(), nullable=False),
+        sa.Column("embedder", sa.Text(), nullable=True),
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),

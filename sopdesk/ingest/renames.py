@@ -1,0 +1,67 @@
+"""A file that was renamed or moved stays the same document, with its editions, its expiry and its groups."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from sopdesk.access import audit, rules
+from sopdesk.access.callers import Caller
+from sopdesk.errors import InvalidInputError
+from sopdesk.ingest.items import Item
+from sopdesk.store import documents, editions, sources
+from sopdesk.store.database import Database
+from sopdesk.store.sources import Source
+
+
+def follow_renames(database: Database, caller: Caller, knowledge_base: str, items: Sequence[Item]) -> list[Item]:
+    """The items, of which some now say where they came from, or lie in a narrowed folder under its new name."""
+    changed: dict[tuple[str, str], Item] = {}
+    for source in {item.source.id: item.source for item in items if item.source.location}.values():
+        with database.reading() as connection:
+            held = sources.document_ids_by_path(connection, source.id)
+        new = [item for item in items if item.source.id == source.id and item.path not in held]
+        gone = {id_: path for path, id_ in held.items() if new and _is_gone(source, path)}
+        if not gone:
+            continue
+        digests = [_digest(item) for item in new]
+        with database.writing() as connection:
+            readable = documents.ids_where(connection, rules.documents_in(connection, caller, knowledge_base))
+            known = {e.digest: id_ for id_ in gone.keys() & readable for e in editions.of_document(connection, id_)}
+            source = sources.ensure(connection, source.knowledge_base_id, source.name)
+            for item, digest in zip(new, digests, strict=True):
+                if (id_ := known.get(digest)) in gone and not documents.find_id(connection, source, item.path):
+                    item = replace(item, renamed_from=gone.pop(id_))
+                    _move(connection, source, str(id_), item)
+                    details = {"knowledge_base": knowledge_base, "to": item.path}
+                    audit.record(connection, caller, "document.rename", str(item.renamed_from), **details)
+                changed[source.id, item.path] = item
+            sources.update(connection, source.id, folder_groups=source.folder_groups)
+        for key in ((source.id, item.path) for item in new):
+            changed[key] = replace(changed[key], default_groups=source.default_groups(key[1]))
+    return [changed.get((item.source.id, item.path), item) for item in items]
+
+
+def _is_gone(source: Source, path: str) -> bool:
+    return not os.path.lexists(Path(str(source.location), path))
+
+
+def _digest(item: Item) -> str:
+    with suppress(InvalidInputError):  # the ingest itself reports it
+        return hashlib.sha256(item.load().data).hexdigest()
+    return ""
+
+
+def _move(connection: sa.Connection, source: Source, document_id: str, item: Item) -> None:
+    old_path = str(item.renamed_from)
+    for prefix, groups in list(source.folder_groups.items()):
+        below = old_path.removeprefix(prefix)
+        if groups and below != old_path and item.path.endswith(f"/{below}") and _is_gone(source, prefix):
+            source.folder_groups.setdefault(item.path.removesuffix(below), groups)
+    documents.move(connection, document_id, source, item.path)
+    if (narrowed := source.default_groups(item.path)) not in ((), source.default_groups(old_path)):
+        documents.set_groups(connection, document_id, narrowed)
