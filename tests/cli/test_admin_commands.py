@@ -34,7 +34,7 @@ def test_documents_their_groups_and_their_history(sopdesk, desk, tmp_path):
     sopdesk("ingest", "docs", "--group", "hr", "--source", "share")
     write(tmp_path / "docs", {"leave.txt": "Leave is 10 days."}).joinpath("old.txt").unlink()
     assert "Removed old.txt" in sopdesk("ingest", "docs", "--prune", "--effective-from", "2024-01-01").err
-    assert sopdesk("doc", "list").out.splitlines()[1].split()[1:] == ["default", "leave.txt", "2", "hr", "share"]
+    assert sopdesk("doc", "list").out.splitlines()[1].split()[1:] == ["default", "leave.txt", "2", "-", "hr", "share"]
     assert sopdesk("doc", "show", "leave.txt").out == "Leave is 10 days.\n"
     history = sopdesk("doc", "history", "leave.txt", "--json").json["items"]
     assert [edition["effective_until"] for edition in history] == ["2024-01-01", None]

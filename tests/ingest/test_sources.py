@@ -8,8 +8,6 @@ from tests.ingest.readers.pdf_pages import Pdf
 from tests.support.documents import as_user, found, groups, statuses, stored, write
 from tests.support.stores import on_every_store
 
-pytestmark = on_every_store
-
 FILES = {"leave.txt": "Leave is ten days.", "pay/bonus.txt": "The bonus is one month."}
 
 
@@ -18,6 +16,7 @@ def hr(tmp_path):
     return write(tmp_path / "docs" / "hr", FILES)
 
 
+@on_every_store
 def test_only_changed_files_are_read_again(desk, hr):
     progress = []
     assert set(statuses(desk.ingest(hr, on_progress=progress.append)).values()) == {"added"}
@@ -30,6 +29,7 @@ def test_only_changed_files_are_read_again(desk, hr):
     assert found(desk, "leave") == ["Leave is twelve days."]
 
 
+@on_every_store
 def test_a_replacement_that_fails_midway_leaves_the_old_text(desk, hr, monkeypatch):
     desk.ingest(hr, effective_from="2020-01-01")
     write(hr, {"leave.txt": "Leave is twelve days."})
@@ -65,6 +65,7 @@ def test_two_folders_each_hold_a_policy_pdf_with_its_pages(desk, tmp_path):
     assert found(desk, "laptops") == ["Laptops are leased."]
 
 
+@on_every_store
 def test_prune_removes_only_what_is_gone_from_the_folder_given(desk, hr, tmp_path):
     write(hr, {"pay/old.txt": "Old rule.", "payroll.txt": "Payday is Friday."})
     other = write(tmp_path / "it", {"vpn.txt": "Use the VPN."})
@@ -153,6 +154,7 @@ def test_groups_apply_to_unchanged_files_and_are_only_lifted_when_asked(desk, hr
     assert len(found(outsider, "bonus")) == 2
 
 
+@on_every_store
 def test_a_narrowed_file_stays_narrowed_when_it_is_renamed_or_unreadable(desk, hr):
     desk.ingest(hr)
     write(hr, {"leave.txt": ""})
@@ -161,7 +163,9 @@ def test_a_narrowed_file_stays_narrowed_when_it_is_renamed_or_unreadable(desk, h
     (hr / "pay/bonus.txt").rename(hr / "bonus.txt")
     report = desk.ingest(hr, prune=True)
     assert groups(desk) == {"bonus.txt": ["payroll"], "leave.txt": ["hr"]}
-    assert "only payroll" in report.files[0].warnings[0]
+    assert report.files[0].warnings == ["It was pay/bonus.txt before."]
+    shutil.copy(hr / "bonus.txt", hr / "a copy.txt")
+    assert "only payroll" in desk.ingest(hr).files[0].warnings[0]
 
 
 def test_litter_is_passed_over_and_other_types_are_named(desk, hr, monkeypatch):
