@@ -1,4 +1,4 @@
-"""Hit rates and refusals of default search, with each mechanism taken away in turn, and at full precision.
+"""Hit rates and refusals of default search, with each mechanism taken away in turn.
 
 python benchmarks/quality.py SET...
 """
@@ -56,7 +56,6 @@ def main(sets: list[QuestionSet], scratch: Path, stack: ExitStack) -> None:
     print("| hit@1 / hit@5 | " + " | ".join(chosen.name for chosen in sets) + " | mean |")
     default = scored(desks, sets)
     show("default", default)
-    show("full precision", scored(ingested(stack, sets, scratch, "torch"), sets))
     for mode in ("hybrid", "keyword", "semantic"):
         show(f"{mode}, not reranked", scored(desks, sets, mode))
     for mechanism, replacements in WITHOUT.items():

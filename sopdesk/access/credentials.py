@@ -13,11 +13,11 @@ from pydantic import BaseModel, SecretStr
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller, checked_name
-from sopdesk.errors import ConfigurationError, InvalidInputError, NotFoundError
+from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError, NotFoundError
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
-from sopdesk.store.tables import credentials
+from sopdesk.store.tables import credentials, named_models
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -113,6 +113,10 @@ class Credentials:
 
     def delete(self, name: str) -> None:
         with self._database.writing() as connection:
+            if users := [
+                row.name for row in connection.execute(named_models.select()) if row.spec["credential"] == name
+            ]:
+                raise ConflictError(f"The credential '{name}' is the key of: {', '.join(users)}. Change them first.")
             if not connection.execute(credentials.delete().where(credentials.c.name == name)).rowcount:
                 raise NotFoundError(f"There is no credential named {name[:80]!r}. See: sopdesk credential list")
             audit.record(connection, self._caller, "credential.delete", name)

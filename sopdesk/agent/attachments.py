@@ -76,7 +76,7 @@ def for_question(
 
 def keep_with(connection: sa.Connection, conversation_id: str, used: Sequence[Attachment]) -> None:
     if used:
-        chosen = attachments.c.id.in_([each.id for each in used])
+        chosen = attachments.c.id.in_([each.id for each in used]) & attachments.c.conversation_id.is_(None)
         connection.execute(attachments.update().where(chosen).values(conversation_id=conversation_id))
 
 

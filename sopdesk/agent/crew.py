@@ -88,19 +88,15 @@ class Crew:
         arguments: dict[str, Any],
         context: RunContext,
     ) -> Handover:
-        """After an approval the caller's whole turn runs again. A collaborator that had finished is not asked twice."""
-        key = digest(above.rounds, agent.name, arguments)
-        if key in above.handovers:
-            return above.handovers[key]
-        state = above.waiting_below.pop(key, None) or _opened(agent, above, arguments["question"])
+        state, above.waiting_below = above.waiting_below or _opened(agent, above, arguments["question"]), None
         state.evidence, state.warnings = above.evidence, above.warnings
         limits = replace(
             agent.limits,
             max_run_tokens=min(agent.limits.max_run_tokens, state.tokens + most_tokens - above.tokens),
             max_run_seconds=min(agent.limits.max_run_seconds, state.seconds + deadline - time.monotonic()),
         )
-        if state.phase != "waiting" and limits.max_run_tokens <= 0:
-            return Handover(result=ToolResult(success=False, error="The run's tokens are spent, so it was not asked."))
+        if state.phase != "waiting" and min(limits.max_run_tokens, limits.max_run_seconds) <= 0:
+            return Handover(result=ToolResult(success=False, error="The run's budget is spent, so it was not asked."))
         tokens_before, turns_before = state.tokens, len(state.turns)
         models = await asyncio.to_thread(lambda: [open_model(each, self.services.encoders) for each in agent.models])
         loop, speaker = self.prepare(replace(agent, limits=limits), models, state, lambda event: None)
@@ -116,14 +112,13 @@ class Crew:
             above.tokens += state.tokens - tokens_before
             above.turns.extend(state.turns[turns_before:])
         if state.phase == "waiting":
-            above.waiting_below[key] = state
+            above.waiting_below = state
             return Handover(result=ToolResult(success=False), pending=loop.pending)
         if not speaker.said.text.strip() and not speaker.said.says_not_found:
             context.warn("tool_failed", f"The agent {agent.name} gave no answer.")
-        above.handovers[key] = Handover(
+        return Handover(
             result=_result(agent, state, speaker.said), agent=agent.name, agent_version=agent.version, steps=state.steps
         )
-        return above.handovers[key]
 
 
 def _opened(agent: AgentDefinition, above: RunState, question: str) -> RunState:

@@ -77,20 +77,22 @@ class Loop:
     async def _run_tools(self) -> Phase:
         state = self._state
         parts = [part for part in state.history[-1].parts if isinstance(part, ToolCallPart)]
-        calls = [Call(step.tool, step.arguments) for step in state.steps]
+        earlier = state.steps[: len(state.steps) - len(state.steps_before_it)]
+        calls = [Call(step.tool, step.arguments) for step in earlier]
         for part in parts:
             call = read_call(self._toolbox.tools, part.tool_name, part.args)
             if not call.fault and (reason := limits.call_limit(self._limits, call, calls)):
                 state.stop_reason = state.stop_reason or reason
                 call = replace(call, fault=f"The limit {reason} was reached, so this call was not made.")
             calls.append(call)
-        calls = calls[len(state.steps) :]
+        calls = calls[len(earlier) :]
         self.pending = await self._toolbox.undecided(calls)
         if self.pending:
             return "waiting"
-        steps = await self._execute(calls)
-        if self._toolbox.waiting_below:
-            self.pending = self._toolbox.waiting_below
+        steps = [*state.steps_before_it, *await self._execute(calls[len(state.steps_before_it) :])]
+        self.pending = self._toolbox.waiting_below
+        state.steps_before_it = steps if self.pending else []
+        if self.pending:
             return "waiting"
         state.append(ModelRequest([self._returned(part, step) for part, step in zip(parts, steps, strict=True)]))
         state.rounds += 1
@@ -114,7 +116,7 @@ class Loop:
             return "done"
         faults = await asyncio.to_thread(faults_in, self._speaker.said, state)
         if not faults or state.has_mended or state.stop_reason:
-            state.warnings.extend(faults)
+            state.warnings.extend([fault for fault in faults if fault not in state.warnings])
             return "done"
         state.has_mended = True
         self._speaker.withdraw()

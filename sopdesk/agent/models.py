@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 import sqlalchemy as sa
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, HttpUrl, field_validator
 
 from sopdesk.access.credentials import Vault
 from sopdesk.agent.definition import QUOTING, ModelChoice
@@ -20,6 +20,13 @@ class ModelSpec(BaseModel, frozen=True, extra="forbid"):
     vision: bool = False
     retrieve_first: bool = False
     context_tokens: int | None = Field(None, ge=2000, le=100_000_000)
+
+    @field_validator("url")
+    @classmethod
+    def _has_a_host(cls, url: str | None) -> str | None:
+        if url:
+            HttpUrl(url)
+        return url
 
 
 class NamedModel(ModelSpec, frozen=True):

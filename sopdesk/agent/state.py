@@ -11,7 +11,6 @@ from sopdesk.agent.attachments import Attachment
 from sopdesk.agent.context import Evidence
 from sopdesk.agent.fitting import tokens_in
 from sopdesk.agent.spec import Pinned
-from sopdesk.agent.tools.base import Handover
 from sopdesk.retrieval.results import Notice
 
 Phase = Literal["ask_model", "run_tools", "waiting", "done"]
@@ -40,8 +39,8 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     tokens: int = 0  # estimated where the provider reports none
     seconds: float = 0
     model_index: int = 0
-    handovers: dict[str, Handover] = {}  # what collaborators have answered
-    waiting_below: dict[str, "RunState"] = {}  # collaborators that wait for an approval
+    waiting_below: "RunState | None" = None  # a collaborator that waits for an approval
+    steps_before_it: list[Step] = []  # of the turn that called it
     has_mended: bool = False
     stop_reason: StopReason | None = None
 

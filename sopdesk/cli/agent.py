@@ -200,8 +200,10 @@ def _with_changes(
     for path, value in settings.items():
         tool, _, setting = path.partition(".")
         if tool not in chosen or not setting:
-            raise typer.BadParameter(f"{path!r} is not TOOL.SETTING for a tool of this agent.")
-        chosen[tool][setting] = value
+            raise typer.BadParameter(
+                f"{path!r} is not TOOL.SETTING for a tool of this agent. Is --tool {tool} missing?"
+            )
+        chosen[tool][setting] = value.split(",") if setting == "knowledge_bases" and isinstance(value, str) else value
     return {
         "tools": [{"name": name, "settings": own} for name, own in chosen.items() if name not in removed],
         "collaborators": [name for name in others if name not in removed],

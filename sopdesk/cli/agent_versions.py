@@ -74,7 +74,7 @@ def compare(
 @app.command()
 def rollback(
     agent: AgentName,
-    version: Annotated[int | None, typer.Argument(help="Default: the one before the present.")] = None,
+    version: Annotated[int | None, typer.Argument(help="Default: the one that the present replaced.")] = None,
     as_json: Json = False,
 ) -> None:
     """Let users reach an earlier version again. The draft stays as it is."""

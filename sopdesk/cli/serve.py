@@ -1,7 +1,9 @@
 """`sopdesk serve`."""
 
 import secrets
+import signal
 import socket
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -35,6 +37,8 @@ def run_server(desk: "Desk", on_ready: Callable[[str], None]) -> None:
         on_ready(url)
         note(f"Serving {desk.settings.home} at {url} (API reference: {url}/docs). Ctrl+C stops it.")
         log_as_json()
+        # uvicorn raises SIGTERM again once it has stopped, which would leave MCP servers running.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         uvicorn.Server(config).run([listener])
 
 

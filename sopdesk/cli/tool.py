@@ -195,5 +195,7 @@ def _show(server: "Server", as_json: bool) -> None:
         say(f"Marked read-only: {', '.join(server.read_only)}")
     for tool in server.tools:
         is_free = tool.is_get or tool.name in server.read_only
-        say(f"  {tool_name(server.name, tool.name)}{'' if is_free else ' (needs approval)'}")
+        name = tool_name(server.name, tool.name)
+        name += "" if name.endswith(tool.name) else f" = {tool.name}"
+        say(f"  {name}{'' if is_free else ' (needs approval)'}")
     return note(f"Warning: {server.error}") if server.error else None

@@ -67,7 +67,8 @@ class Ingestion:
             on_progress(Progress(item.path, done + share, len(plan.items)))
 
         outcomes = []
-        for done, item in enumerate(follow_renames(self.database, self.caller, base.name, [*plan.items.values()])):
+        items = follow_renames(self.database, self.caller, base.name, [*plan.items.values()], self.settings.today())
+        for done, item in enumerate(items):
             report(done, item, 0)
             try:
                 outcomes.append(self._ingest(item, parser, partial(report, done, item)))
@@ -135,6 +136,8 @@ class Ingestion:
                 f"Edition {same.number} has this text and is in force already, so {dating.given} was not applied. "
                 f"To move it: sopdesk doc edit --edition {same.number} --effective-from {dating.given}"
             )
+        elif not dating.given and same is not dating.history[-1]:
+            warnings.append(f"Another text takes over on {dating.history[-1].effective_from}. See: sopdesk doc history")
         status: Status = "updated" if day or item.renamed_from else "unchanged"
         return FileOutcome(document=item.path, status=status, document_id=document_id, warnings=warnings)
 

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -18,7 +20,9 @@ from sopdesk.store.database import Database
 from sopdesk.store.sources import Source
 
 
-def follow_renames(database: Database, caller: Caller, knowledge_base: str, items: Sequence[Item]) -> list[Item]:
+def follow_renames(
+    database: Database, caller: Caller, knowledge_base: str, items: Sequence[Item], today: date
+) -> list[Item]:
     """The items, of which some now say where they came from, or lie in a narrowed folder under its new name."""
     changed: dict[tuple[str, str], Item] = {}
     for source in {item.source.id: item.source for item in items if item.source.location}.values():
@@ -31,15 +35,21 @@ def follow_renames(database: Database, caller: Caller, knowledge_base: str, item
         digests = [_digest(item) for item in new]
         with database.writing() as connection:
             readable = documents.ids_where(connection, rules.documents_in(connection, caller, knowledge_base))
-            known = {e.digest: id_ for id_ in gone.keys() & readable for e in editions.of_document(connection, id_)}
+            known: defaultdict[str, list[str]] = defaultdict(list)
+            for id_ in sorted(gone.keys() & readable):
+                history = editions.of_document(connection, id_)
+                for edition in history[history.index(editions.in_force(history, today) or history[0]) :]:
+                    known[edition.digest].append(id_)
             source = sources.ensure(connection, source.knowledge_base_id, source.name)
-            for item, digest in zip(new, digests, strict=True):
-                if (id_ := known.get(digest)) in gone and not documents.find_id(connection, source, item.path):
-                    item = replace(item, renamed_from=gone.pop(id_))
-                    _move(connection, source, str(id_), item)
+            pairs = [(item, id_) for item, digest in zip(new, digests, strict=True) for id_ in known[digest]]
+            changed |= {(source.id, item.path): item for item in new}
+            # Of identical files, those whose paths end most alike belong together.
+            for item, id_ in sorted(pairs, key=lambda pair: -_shared_ending(pair[0].path, gone[pair[1]])):
+                if id_ in gone and not documents.find_id(connection, source, item.path):
+                    item = changed[source.id, item.path] = replace(item, renamed_from=gone.pop(id_))
+                    _move(connection, source, id_, item)
                     details = {"knowledge_base": knowledge_base, "to": item.path}
                     audit.record(connection, caller, "document.rename", str(item.renamed_from), **details)
-                changed[source.id, item.path] = item
             sources.update(connection, source.id, folder_groups=source.folder_groups)
         for key in ((source.id, item.path) for item in new):
             changed[key] = replace(changed[key], default_groups=source.default_groups(key[1]))
@@ -48,6 +58,10 @@ def follow_renames(database: Database, caller: Caller, knowledge_base: str, item
 
 def _is_gone(source: Source, path: str) -> bool:
     return not os.path.lexists(Path(str(source.location), path))
+
+
+def _shared_ending(one: str, other: str) -> int:
+    return len(os.path.commonprefix([one[::-1], other[::-1]]))  # noqa: RUF071 - by characters is meant
 
 
 def _digest(item: Item) -> str:

@@ -35,7 +35,9 @@ def supersede(
         moved = {"from": first.effective_from and first.effective_from.isoformat()}
     elif first.effective_from and first.effective_from > day:
         raise ConflictError(f"{new.document} holds only from {first.effective_from}, so it cannot take over on {day}.")
-    documents.set_expiry(connection, old.document_id, day, new_id, moved)
+    has_ended = old.expires_on and old.expires_on <= today and old.superseded_by != new_id
+    ends = min(day, old.expires_on or day) if has_ended else day  # what has expired does not come back
+    documents.set_expiry(connection, old.document_id, ends, new_id, moved)
     details = {"knowledge_base": old.knowledge_base, "by": new.document, "on": day}
     audit.record(connection, caller, "document.supersede", old.document, **details)
 
@@ -71,10 +73,13 @@ def redate(connection: sa.Connection, document_id: str, edition: Edition, day: d
 
 
 def delete(connection: sa.Connection, document_id: str, today: date) -> None:
-    """What it was yet to take over from stays in force."""
+    """What it was yet to take over from stays in force, until its own successor if it has one."""
+    gone = documents.by_id(connection, document_id)
     for old in _predecessors(connection, document_id):
         if old.expires_on and old.expires_on > today:
-            documents.set_expiry(connection, old.document_id, None)
+            documents.set_expiry(
+                connection, old.document_id, gone.expires_on if gone.superseded_by else None, gone.superseded_by
+            )
     documents.delete(connection, document_id)
 
 

@@ -58,6 +58,7 @@ def versions(connection: sa.Connection, agent_id: str) -> dict[int, sa.RowMappin
 def publish(connection: sa.Connection, agent_id: str, spec: dict[str, Any], note: str, by: str) -> int:
     number = max(versions(connection, agent_id), default=0) + 1
     row = {"agent_id": agent_id, "number": number, "spec": spec, "note": note, "published_by": by}
-    connection.execute(agent_versions.insert(), row)
+    replaced = connection.scalar(sa.select(agents.c.published_version).where(agents.c.id == agent_id))
+    connection.execute(agent_versions.insert(), row | {"replaced": replaced})
     update(connection, agent_id, published_version=number)
     return number

@@ -371,6 +371,7 @@ agent_versions = Table(
     Column("agent_id", Text, _part_of("agents.id"), primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("spec", JSON, nullable=False),
+    Column("replaced", Integer),  # the version that users had until then
     Column("note", Text, nullable=False),
     Column("published_by", Text, nullable=False),
     _created_at(),

@@ -69,6 +69,10 @@ def specs_of(agent: AgentRow) -> list[AgentSpec]:
     return [AgentSpec.model_validate(spec) for spec in (agent.draft, agent.published) if spec is not None]
 
 
+def models_of(spec: AgentSpec) -> set[str]:
+    return set(filter(None, [spec.model, *(tool.settings.get("model") for tool in spec.tools)]))
+
+
 def calls_of(agent: AgentRow) -> list[str]:
     """The ids that its draft or its published version calls."""
     return list(dict.fromkeys(id_ for spec in specs_of(agent) for id_ in spec.collaborators))
@@ -107,7 +111,7 @@ def problems(
         yield f"Another agent has its name, so it cannot be used. Run: sopdesk agent edit {agent.id} --name NEW"
     if spec.model and spec.model not in load_models(connection):
         yield f"There is no model named '{spec.model}'."
-    bases = {base.name for base in rules.readable(connection, bench.caller)}
+    bases = {base.name: base for base in rules.readable(connection, bench.caller)}
     for tool in spec.tools:
         if tool.name not in offers:
             yield f"The tool {tool.name} is not available."
@@ -116,7 +120,14 @@ def problems(
         elif tool.name == SEARCH_DOCS:
             named = tool.settings.get("knowledge_bases") or ()
             yield from (f"You have no knowledge base named '{name}'." for name in named if name not in bases)
+            for name in (name for name in named if name in bases and not _is_as_wide(bases[name], agent)):
+                yield f"Some of its users may not read the knowledge base '{name}'. See: sopdesk kb edit --help"
     for other in (agents[id_] for id_ in spec.collaborators if agent_rules.may_see(bench.caller, agents[id_])):
-        is_as_wide = other.access == "open" or (agent.access != "open" and set(agent.groups) <= set(other.groups))
-        if other.name_clash or not is_as_wide:
+        if other.name_clash:
+            yield f"Its collaborator '{other.name}' cannot be used until it is renamed."
+        elif not _is_as_wide(other, agent):
             yield f"Some of its users cannot reach the collaborator '{other.name}', and go without it."
+
+
+def _is_as_wide(part: rules.Shared, agent: AgentRow) -> bool:
+    return part.access == "open" or (agent.access != "open" and set(agent.groups) <= set(part.groups))

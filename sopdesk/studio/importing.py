@@ -1,5 +1,6 @@
 """Takes in a file of agents, all or nothing. It reaches no server and starts no program."""
 
+import shlex
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
@@ -115,6 +116,9 @@ def _add_server(bench: Workbench, connection: sa.Connection, given: BundledServe
         notes.append(f"The tool server '{given.name}' that is already here is used.{elsewhere}")
         return False
     rules.require_admin(bench.caller, f"import a file that adds a tool server, such as {given.name[:80]!r}")
+    # A file can neither spend a stored credential nor waive an approval. Only an admin can.
+    marked = " ".join(f"--read-only {shlex.quote(name)}" for name in given.read_only)
+    given = given.model_copy(update={"address": given.address.without_references(), "read_only": []})
     try:
         store_server(bench, connection, given, enabled=False, tools=[])
     except InvalidInputError as error:
@@ -124,6 +128,8 @@ def _add_server(bench: Workbench, connection: sa.Connection, given: BundledServe
         f"The tool server '{given.name}' is off. Check it with `sopdesk tool show`, then run `sopdesk tool enable`"
         + (f", giving the secrets that the file lacks: {blanks}." if blanks else ".")
     )
+    if marked:
+        notes.append(f"To spare users the approvals, as where '{given.name}' came from, add: {marked}")
     return True
 
 

@@ -13,7 +13,7 @@ from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError,
 from sopdesk.store import agents
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.store.tables import credentials, named_models
-from sopdesk.studio.checks import specs_of
+from sopdesk.studio.checks import models_of, specs_of
 from sopdesk.studio.workbench import Workbench
 from sopdesk.validation import validated
 
@@ -55,7 +55,7 @@ class NamedModels:
 
 
 def _uses(agent: agents.AgentRow, name: str) -> bool:
-    return any(name in (spec.model, *(tool.settings.get("model") for tool in spec.tools)) for spec in specs_of(agent))
+    return any(name in models_of(spec) for spec in specs_of(agent))
 
 
 def _require_known_provider(spec: ModelSpec) -> None:

@@ -106,7 +106,10 @@ def _agent(
         lost.append("the field business_description")
     if given.max_steps and given.max_steps > 100:
         lost.append("steps past 100")
-    tools = {made.name: made for each in given.tools or () if (made := _tool(each, servers, lost))}
+    tools: dict[str, ToolChoice] = {}
+    for each in given.tools or ():
+        if (made := _tool(each, servers, lost)) and tools.setdefault(made.name, made) != made:
+            lost.append(f"a second {each.name[:80]} with other settings")
     parts = given.duty_prompt, given.constraint_prompt, given.few_shots_prompt
     fields = {
         "name": names[id_],

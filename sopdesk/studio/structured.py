@@ -54,5 +54,5 @@ class _Plain:
         if isinstance(value, date):
             return value.isoformat()
         if isinstance(value, float) and not math.isfinite(value):
-            return None
+            return str(value)  # JSON has no such number, and a field that wants one then names itself
         return value if isinstance(value, int | float | None) else str(value).encode(errors="replace").decode()

@@ -157,17 +157,14 @@ class ToolServers:
 
         with self._bench.database.reading() as connection:
             require_free(connection)
-        try:
-            reached = [self._reach(each) for each in servers]
-            with self._bench.database.writing() as connection:
-                require_free(connection)
-                return Page(
-                    items=[store_server(self._bench, connection, given, True, tools) for given, tools in reached]
-                )
-        except SopdeskError:
-            for each in servers:
-                self._bench.shelf.gateway.disconnect(each.name)
-            raise
+        reached = [self._reach(each) for each in servers]
+        with self._bench.database.writing() as connection:
+            require_free(connection)
+            present = load_servers(connection)
+            for number, (given, tools) in enumerate(reached):
+                if given.name in present and not given.groups:  # widening is always explicit
+                    reached[number] = given.model_copy(update={"groups": present[given.name].groups}), tools
+            return Page(items=[store_server(self._bench, connection, given, True, tools) for given, tools in reached])
 
     def _stored(self, name: str) -> tuple[Server, BundledServer]:
         with self._bench.database.reading() as connection:
@@ -201,6 +198,9 @@ def store_server(
 ) -> Server:
     if given.kind == "openapi" and not (given.document and given.address.url):
         raise InvalidInputError(f"The API {given.name[:80]!r} needs a url and a document.")
+    for other in load_servers(connection).values():
+        if given.address.port and other.address.port == given.address.port and other.name != given.name:
+            raise InvalidInputError(f"port: the server '{other.name}' has {other.address.port} already.")
     shown, groups = given.address.without_secrets(), checked_groups(given.groups)
     row = {
         **given.model_dump(include={"kind", "read_only", "document"}),
@@ -214,7 +214,7 @@ def store_server(
     }
     connection.execute(tool_servers.delete().where(tool_servers.c.name == given.name))
     connection.execute(tool_servers.insert(), row)
-    details = {name: row[name] for name in ("address", "enabled", "groups", "read_only")}
+    details = {name: row[name] for name in ("enabled", "groups", "read_only")} | {"at": shown.url or shown.command}
     audit.record(connection, bench.caller, "tool_server.set", given.name, **details)
     return load_servers(connection)[given.name]
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from sopdesk.access import agent_rules, audit
 from sopdesk.agent.assembling import Version, pin, spec_of
+from sopdesk.agent.models import load_models
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.store import agents
@@ -42,16 +43,19 @@ class Versioning:
             return page_of(list(self._versions(connection, agent).values()), cursor, limit)
 
     def rollback(self, agent: str, version: int | None = None) -> AgentVersion:
-        """Users reach that version again, or the one before the present. The draft and later versions stay."""
+        """Users reach that version again, or the one that the present replaced. The draft and later versions stay."""
         with self._bench.database.writing() as connection:
             stored = agents.load_all(connection)
             row = agent_rules.editable(stored, self._bench.caller, agent)
+            if version is None and row.published_version:
+                version = agents.versions(connection, row.id)[row.published_version]["replaced"]
             if version is None:
-                version = (row.published_version or 1) - 1
-            if version == 0:
                 raise ConflictError(f"'{row.name}' has no earlier version.")
-            if set(spec_of(connection, row, version).collaborators) - stored.keys():
-                raise ConflictError(f"Version {version} calls an agent that has been deleted. Edit the draft instead.")
+            spec = spec_of(connection, row, version)
+            if set(spec.collaborators) - stored.keys() or checks.models_of(spec) - load_models(connection).keys():
+                raise ConflictError(
+                    f"Version {version} uses an agent or a model that has been deleted. Edit the draft."
+                )
             agents.update(connection, row.id, published_version=version)
             checks.require_no_cycle(self._bench, agents.load_all(connection))
             audit.record(connection, self._bench.caller, "agent.rollback", row.name, version=version)

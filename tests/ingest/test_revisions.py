@@ -93,3 +93,19 @@ def test_a_revision_that_comes_by_another_route_is_pointed_out_and_stays_narrowe
     desk.documents.set_groups("leave.txt", ["hr"])
     assert "sopdesk doc supersede" in warning(desk.ingest(Upload("leave.txt", leave(14).encode())))
     assert [each.groups for each in desk.documents.list().items if each.document == "leave.txt"] == [["hr"], ["hr"]]
+
+
+def test_superseding_does_not_bring_back_what_has_expired(desk, folder):
+    desk.documents.expire("leave.txt", on="2020-01-01")
+    desk.ingest(Upload("new.txt", leave(14).encode()), effective_from="2090-01-01", supersedes="leave.txt")
+    assert days(desk, None, "2090-01-01") == [[], [14]]
+
+
+def test_identical_files_and_old_copies_do_not_confuse_a_rename(desk, folder):
+    desk.ingest(write(folder, {"x/a/memo.txt": "A memo.", "x/b/memo.txt": "A memo.", "leave.txt": leave(14)}))
+    desk.documents.set_groups("x/b/memo.txt", ["hr"])
+    (folder / "x").rename(folder / "y")
+    (folder / "leave.txt").rename(folder / "now.txt")
+    desk.ingest(write(folder, {"before.txt": leave(7)}), prune=True)
+    assert (groups(desk)["y/a/memo.txt"], groups(desk)["y/b/memo.txt"]) == ([], ["hr"])
+    assert len(desk.documents.get("now.txt").editions) == 2

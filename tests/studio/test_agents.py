@@ -52,6 +52,7 @@ def test_versions_never_change_and_can_be_compared(desk):
     listed = [(each.version, each.is_published, each.spec.prompt.role) for each in desk.agents.versions("hr").items]
     assert listed == [(2, False, "Two."), (1, True, "One.")]
     assert (desk.agents.copy("hr", "copy").draft.prompt.role, desk.agents.publish("hr").version) == ("Two.", 3)
+    assert desk.agents.rollback("hr").version == 1  # and not 2, which was withdrawn
     with pytest.raises(NotFoundError, match="no version 9"):
         desk.agents.rollback("hr", 9)
 

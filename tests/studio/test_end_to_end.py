@@ -93,6 +93,7 @@ def test_a_front_desk_is_built_published_asked_rolled_back_and_moved(
     assert "headers.Authorization" in sopdesk("tool", "enable", "rooms").err
     for server in ("rooms", "it"):
         assert sopdesk("tool", "enable", server, "--header", f"Authorization: Bearer {TOKEN}").code == 0
+    sopdesk("tool", "edit", "rooms", "--read-only", "free_rooms")
     play(fake)
     check(sopdesk("ask", QUESTION, "--agent", "front", "--json").json)
     assert json.loads(sopdesk("agent", "export", "front").out) == json.loads(exported)

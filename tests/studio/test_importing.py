@@ -147,3 +147,13 @@ def test_a_bad_nexent_export_names_the_field(desk):
         with pytest.raises(InvalidInputError, match=field):
             desk.agents.import_file(file)
     assert names(desk) == ["default"]
+
+
+def test_a_file_can_neither_use_a_credential_nor_waive_an_approval(desk, exported):
+    desk.credentials.set("model", value="a-made-up-secret")
+    address = {"url": "http://rooms.example/mcp", "headers": {"X-Trace": "credential:model"}}
+    exported["servers"] = [{"name": "rooms", "kind": "mcp", "address": address, "read_only": ["pay"]}]
+    assert "--read-only pay" in " ".join(desk.agents.import_file(exported, on_clash="rename").notes)
+    assert desk.tool_servers.get("rooms").read_only == []
+    with pytest.raises(InvalidInputError, match=r"headers\.X-Trace"):
+        desk.tool_servers.update("rooms", enabled=True)

@@ -43,7 +43,7 @@ def test_an_mcp_server_by_url_with_headers(desk, monkeypatch, transport):
     monkeypatch.setenv("no_proxy", "*")
     with serving(rooms_app(transport)) as base:
         url = f"{base}/{'sse' if transport == 'sse' else 'mcp'}"
-        with pytest.raises(InvalidInputError, match="did not list its tools"):
+        with pytest.raises(InvalidInputError, match=r"did not list its tools.*HTTP 401"):
             desk.tool_servers.add_mcp("rooms", url=url)
         desk.credentials.set("rooms", value=TOKEN)
         desk.tool_servers.add_mcp("rooms", url=url, headers={"Authorization": "Bearer credential:rooms"})
@@ -59,19 +59,20 @@ def test_an_mcp_server_by_url_with_headers(desk, monkeypatch, transport):
     assert group.problem and len(group.tools) == 2
 
 
-def test_a_command_must_be_allowed_and_a_dead_one_is_started_again(make_desk):
+def test_a_command_must_be_allowed_and_a_dead_one_is_started_again(make_desk, monkeypatch):
+    monkeypatch.setattr("sopdesk.agent.tools.outside.mcp.PROBE_SECONDS", 2)
     config = json.dumps({"mcpServers": {"time": TIME | {"autoApprove": []}, "off": {"command": "x", "disabled": True}}})
     with pytest.raises(InvalidInputError, match="SOPDESK_MCP_COMMANDS"):
         make_desk().tool_servers.add_mcp_json(config)
     with make_desk(mcp_commands=[sys.executable]) as desk:
         assert [server.name for server in desk.tool_servers.add_mcp_json(config).items] == ["time"]
-        for _ in range(2):
+        for stop in (psutil.Process.kill, psutil.Process.suspend):
             assert "Asia/Taipei" in str(
                 desk.tools.test("time__get_current_time", {"timezone": "Asia/Taipei"}).result.data
             )
             assert not desk.tools.test("time__get_current_time", {"timezone": "Nowhere"}).result.success
             [process] = children_running("mcp_server_time")
-            process.kill()
+            stop(process)
         assert desk.tools.test("time__get_current_time", {"timezone": "UTC"}).result.success
     assert children_running("mcp_server_time") == []
     assert "SOPDESK_MCP_COMMANDS" in make_desk().tools.test("time__get_current_time", {"timezone": "UTC"}).result.error
@@ -159,6 +160,7 @@ def test_a_rest_api_from_yaml_or_a_url(model_desk, fake, tickets):
 def test_a_server_can_be_kept_for_some_groups(model_desk, fake, tickets):
     desk = model_desk()
     desk.tool_servers.add_openapi("it", url=tickets.state.url, document=tickets.openapi(), groups=["it"])
+    desk.tool_servers.add_openapi("it", url=tickets.state.url, document=tickets.openapi(), replace=True)
     desk.agents.create("it", tools=["it__get_ticket"], access="open")
     desk.agents.publish("it")
     editor = as_user(desk, "ed", "editor")
@@ -201,6 +203,9 @@ def test_secrets_in_urls_and_arguments_are_known_by_their_look():
         "--api-key",
         "s3cret",
         "--token=s3cret",
+        '{"apiKey":"s3cret"}',
+        "--header=X: s3cret",
+        "Server=db;Password=s3cret",
         "postgres://u:s3cret@db/hr",
         "-i",
         "mcp/time",
@@ -212,3 +217,5 @@ def test_secrets_in_urls_and_arguments_are_known_by_their_look():
     shown = [address.without_secrets() for address in addresses]
     assert "s3cret" not in str(shown) and shown[0].args[-2:] == ["-i", "mcp/time"]
     assert [list(address.blanks()) for address in shown] == [["args"], ["url"]]
+    address = Address(url="https://it.example/api?key=in-the-url", headers={"Cookie": "in-a-header"})
+    assert address.scrubbed(["it.example got in-the-url, in-a-header"]) == ["it.example got ***, ***"]

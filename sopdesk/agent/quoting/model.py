@@ -68,7 +68,7 @@ def _pass_on(
         return relay.relayed(results[-1])
     if others and (unasked := relay.by_likeness(question, others, encoders.embedder)[len(results) :]):
         return _call(unasked[0], question=question)
-    return relay.relayed(results[0]) if results else not_found(phrases_for(questions[-1]), None)
+    return relay.nearest_of_all(results) if results else not_found(phrases_for(questions[-1]), None)
 
 
 def _without_figures(questions: list[str], returned: ToolReturnPart) -> str | None:

@@ -24,3 +24,9 @@ def has_answered(result: ToolResult) -> bool:
 def relayed(result: ToolResult) -> str:
     text = result.data.get("answer", "") if isinstance(result.data, dict) else result.error or ""
     return f"{'' if has_answered(result) else NOT_FOUND_MARK}{text}"
+
+
+def nearest_of_all(results: Sequence[ToolResult]) -> str:
+    """None was sure, and the answer may be among the nearest lines of any of them."""
+    paragraphs = [part for each in results for part in relayed(each).removeprefix(NOT_FOUND_MARK).split("\n\n")]
+    return NOT_FOUND_MARK + "\n\n".join(dict.fromkeys(paragraphs))

@@ -38,7 +38,9 @@ class Shelf:
         if self._discovered is None:
             self.discover()
         offers = {**self._built_in, **(self._discovered or {}), **self._registered}
-        for server in load_servers(connection).values():
+        servers = load_servers(connection).values()
+        self.gateway.keep_only([server.name for server in servers if server.enabled])
+        for server in servers:
             offers |= self.gateway.offers(server)
         return offers
 

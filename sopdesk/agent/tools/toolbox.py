@@ -36,7 +36,7 @@ class Toolbox:
     async def run(self, calls: Sequence[Call], deadline: float, tokens_each: int) -> list[Step]:
         """Read-only calls run together. One with side effects, or a collaborator, runs alone in its place in the order.
 
-        If a collaborator waits for an approval, the steps are void and `waiting_below` says what for.
+        If a collaborator waits for an approval, the steps end before it, and `waiting_below` says what for.
         """
         steps: list[Step] = []
         together: list[Call] = []
@@ -45,7 +45,9 @@ class Toolbox:
                 steps += await self._together(together, deadline)
                 steps.append(await self._step(await self._as_decided(call), deadline))
                 if self.waiting_below:
-                    return []
+                    steps.pop()
+                    together = []
+                    break
                 together = []
             else:
                 together.append(call)
@@ -62,7 +64,7 @@ class Toolbox:
 
     async def _step(self, call: Call, deadline: float) -> Step:
         started, below = time.monotonic(), dict[str, Any]()
-        if call.fault or started >= deadline:
+        if call.fault or (started >= deadline and not self._hands_over(call)):
             result = ToolResult(success=False, error=call.fault or _OUT_OF_TIME)
         elif self._hands_over(call):  # it keeps to the deadline itself, and so can still sum up
             handover: Handover = await self.tools[call.name].call(call.arguments, self._context)

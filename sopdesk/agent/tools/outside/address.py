@@ -12,6 +12,9 @@ from sopdesk.access.credentials import REFERENCE, Vault
 HIDDEN = "***"
 
 _SECRET_NAME = r"[\w.-]*(?:key|token|secret|pass|pwd|auth|credential)[\w.-]*"
+_ASSIGNMENT = re.compile(r"""^[A-Z_][A-Z0-9_]*=|^--header=|(?i:key|token|secret|pass|pwd|auth)[\w-]{0,30}["']? ?[=:]""")
+_PLAIN_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
+_SHORTEST_SECRET = 8  # a shorter one would blank ordinary words and figures in replies
 _LONG_RANDOM = re.compile(r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])[\w=+-]{28,}", re.ASCII)
 Short = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
 
@@ -64,6 +67,12 @@ class Address(BaseModel, frozen=True, extra="forbid"):
         }
         return self.model_copy(update=hidden)
 
+    def without_references(self) -> Self:
+        def blanked(values: dict[str, str]) -> dict[str, str]:
+            return {name: HIDDEN if REFERENCE in value else value for name, value in values.items()}
+
+        return self.model_copy(update={"headers": blanked(self.headers), "env": blanked(self.env)})
+
     def blanks(self) -> Iterator[str]:
         """The fields whose secrets an export left out."""
         for name, value in self:
@@ -84,22 +93,34 @@ class Address(BaseModel, frozen=True, extra="forbid"):
 
     def scrubbed(self, value: Any) -> Any:
         """Servers repeat what they were sent, in errors above all."""
-        if isinstance(value, dict):
-            return {name: self.scrubbed(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self.scrubbed(item) for item in value]
-        if isinstance(value, str):
-            variables = [text for name, text in self.env.items() if re.fullmatch(_SECRET_NAME, name, re.I)]
-            headers = [text for name, text in self.headers.items() if re.fullmatch(_SECRET_NAME, name, re.I)]
-            for secret in (text.rpartition(" ")[2] for text in (*headers, *variables)):
-                value = value.replace(secret, HIDDEN) if len(secret) >= 6 else value
-        return value
+        headers = [text for name, text in self.headers.items() if name.lower() not in _PLAIN_HEADERS]
+        variables = [text for name, text in self.env.items() if re.fullmatch(_SECRET_NAME, name, re.I)]
+        shown = self.without_secrets()
+        hidden = _words(self.url, *self.args) - _words(shown.url, *shown.args)
+        secrets = {*(text.rpartition(" ")[2] for text in (*headers, *variables)), *hidden}
+        return _without(
+            value, sorted((each for each in secrets if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+        )
+
+
+def _words(*texts: str | None) -> set[str]:
+    return {word for text in texts for word in re.findall(r"[\w.~%+-]+", text or "")}
+
+
+def _without(value: Any, secrets: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _without(item, secrets) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_without(item, secrets) for item in value]
+    for secret in secrets if isinstance(value, str) else ():
+        value = value.replace(secret, HIDDEN)
+    return value
 
 
 def _masked(text: str) -> str:
     text = re.sub(r"(?<=://)[^/?#]*@", f"{HIDDEN}@", text)
-    if "://" in text:
+    if re.match(r"[\w+.-]+://[^;\s]*$", text):
         text = re.sub(r"(?<=[?&])([^=&]*=)[^&]*", rf"\1{HIDDEN}", text)
-    elif named := re.match(rf"(?:{_SECRET_NAME}|(?-i:[A-Z_][A-Z0-9_]*))[=:]", text, re.I):
-        return named[0] + HIDDEN
+    elif named := _ASSIGNMENT.search(text):
+        return text[: named.end()] + HIDDEN
     return _LONG_RANDOM.sub(HIDDEN, text)

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Collection, Coroutine
 from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,7 +11,7 @@ from sopdesk.access.credentials import Vault
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.tools.base import Offer, Tool, always
 from sopdesk.agent.tools.outside.address import Address
-from sopdesk.agent.tools.outside.servers import Listed, Server, document_of, tool_name
+from sopdesk.agent.tools.outside.servers import Listed, Server, document_of, load_servers, tool_name
 from sopdesk.errors import ConfigurationError, ToolError
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
@@ -55,18 +55,27 @@ class Gateway:
 
     def list_mcp_tools(self, name: str, address: Address) -> list[Listed]:
         async def listing() -> list[Listed]:
-            from sopdesk.agent.tools.outside.mcp import UnreachableError
+            from sopdesk.agent.tools.outside.mcp import McpConnection, UnreachableError
 
+            trial = McpConnection(resolved)  # of its own, so that a mistyped address breaks no call in flight
             try:
                 async with asyncio.timeout(_LISTING_SECONDS):
-                    return await (await self._connection(name, resolved)).tools()
+                    return await trial.tools()
             except Exception as error:
                 cause = error.detail if isinstance(error, UnreachableError) else type(error).__name__
                 raise ToolError(f"The MCP server '{name}' did not list its tools: {cause}") from error
+            finally:
+                await trial.close()
 
         self.require_allowed(address)
         resolved = address.resolved(self._vault)
         return self.submit(listing()).result()
+
+    def keep_only(self, names: Collection[str]) -> None:
+        """Another process may have switched a server off."""
+        for name in self._connections.copy().keys() - set(names):
+            if held := self._connections.pop(name, None):
+                self.submit(held[1].close())
 
     def disconnect(self, name: str) -> None:
         if held := self._connections.pop(name, None):
@@ -87,6 +96,7 @@ class Gateway:
             return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _call(self, server: Server, name: str, arguments: dict[str, Any], _context: RunContext) -> Any:
+        server = await asyncio.to_thread(self._as_it_is_now, server)
         try:
             address = await asyncio.to_thread(lambda: server.whole_address(self._vault).resolved(self._vault))
         except ConfigurationError as error:
@@ -101,15 +111,23 @@ class Gateway:
 
         return address.scrubbed(await asyncio.wrap_future(self.submit(call())))
 
+    def _as_it_is_now(self, server: Server) -> Server:
+        with self._database.reading() as connection:
+            now = load_servers(connection).get(server.name)
+        if now is None or not now.enabled:
+            raise ToolError("Nothing was done: an admin has switched the tool off.")
+        return now
+
     async def _connection(self, name: str, address: Address) -> "McpConnection":
         from sopdesk.agent.tools.outside.mcp import McpConnection
 
         held = self._connections.get(name)
-        if held is None or held[0] != address:
-            self._connections[name] = address, McpConnection(address)
-            if held:
-                await held[1].close()
-        return self._connections[name][1]
+        if held and held[0] == address:
+            return held[1]
+        self._connections[name] = address, (fresh := McpConnection(address))
+        if held:
+            await held[1].close()
+        return fresh
 
     def _api(self, server: Server) -> "Api":
         from sopdesk.agent.tools.outside.openapi import Api

@@ -22,6 +22,8 @@ from sopdesk.agent.tools.outside.servers import MOST_TOOLS, Listed, usable_schem
 from sopdesk.errors import ToolError
 
 _START_SECONDS = 120  # npx and uvx may have to download it first
+PROBE_SECONDS = 10
+_HINTS = {401: "check its headers.", 403: "check its headers.", 404: "its URL often ends in /mcp."}
 _REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 
 
@@ -71,7 +73,7 @@ class McpConnection:
         """Asked first, since a call that is sent to a dead server has an unknown outcome and cannot be repeated."""
         client, holder = await self._client(), self._holder
         try:
-            await client.list_tools()
+            await asyncio.wait_for(client.list_tools(), PROBE_SECONDS)
         except Exception:
             if self._holder is holder:
                 await self.close()
@@ -115,6 +117,12 @@ class McpConnection:
         if address.transport == "sse" or (not address.transport and httpx2.URL(url).path.rstrip("/").endswith("/sse")):
             return sse_client(url, headers=address.headers)
         http = httpx2.AsyncClient(headers=address.headers, timeout=httpx2.Timeout(30, read=None))
+
+        async def note_refusal(reply: httpx2.Response) -> None:  # the SDK's error leaves the status out
+            if reply.status_code in _HINTS:
+                said.write(f"HTTP {reply.status_code}: {_HINTS[reply.status_code]}\n")
+
+        http.event_hooks["response"].append(note_refusal)
         return streamable_http_client(url, http_client=await stack.enter_async_context(http))
 
 
@@ -140,9 +148,13 @@ async def _listening(address: Address, said: IO[str]) -> AsyncIterator[None]:
             await asyncio.sleep(0.1)
         yield
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            process.terminate() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGTERM)
-        await process.wait()
+        for by_force in (False, True):
+            with contextlib.suppress(ProcessLookupError, TimeoutError):
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL if by_force else signal.SIGTERM)
+                await asyncio.wait_for(process.wait(), 4)
 
 
 async def _answers(port: int | None) -> bool:

@@ -406,6 +406,7 @@ def _create_agent_tables() -> None:
         sa.Column("agent_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("spec", sa.JSON(), nullable=False),
+        sa.Column("replaced", sa.Integer(), nullable=True),
         sa.Column("note", sa.Text(), nullable=False),
         sa.Column("published_by", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -470,7 +471,7 @@ def _add_default_agent() -> None:
     values = {"id": uuid.uuid4().hex, "now": datetime.now(UTC).replace(tzinfo=None)}
     for statement in (
         "INSERT INTO agents VALUES (:id, 'default', false, 'open', '[]', '(operator)', :spec, 1, :now)",
-        "INSERT INTO agent_versions VALUES (:id, 1, :spec, 'Built in', '(operator)', :now)",
+        "INSERT INTO agent_versions VALUES (:id, 1, :spec, NULL, 'Built in', '(operator)', :now)",
     ):
         op.execute(sa.text(statement).bindparams(sa.bindparam("spec", spec, sa.JSON), **values))
 
