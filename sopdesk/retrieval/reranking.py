@@ -8,6 +8,8 @@ from sopdesk.retrieval.candidates import Candidate, best_first
 from sopdesk.retrieval.passages import widen
 from sopdesk.retrieval.query import Query
 from sopdesk.text.brackets import select_brackets
+from sopdesk.text.sections import TABLE_RULE
+from sopdesk.text.terms import terms
 from sopdesk.text.wording import in_words_of
 
 # Reranking is nearly all of a search's time, and more candidates than this found nothing more.
@@ -26,6 +28,9 @@ def reranked(query: Query, candidates: Sequence[Candidate], reranker: Reranker, 
         read += _read(query, candidates[len(read) : len(read) + _ROUND], reranker)
     lowest = min(candidate.rerank or 0 for candidate in read)
     unread = [replace(candidate, score=candidate.fused + lowest) for candidate in candidates[len(read) :]]
+    # The cross-encoder scores rows of figures low, however well they answer, so it may not overrule their heading.
+    highest = max(candidate.rerank or 0 for candidate in read)
+    read = [replace(c, score=c.fused + highest) if _is_table_on_its_subject(query, c) else c for c in read]
     return best_first(read + unread)
 
 
@@ -57,6 +62,14 @@ def _read(query: Query, candidates: Sequence[Candidate], reranker: Reranker) -> 
 def _logits(query: Query, texts: Sequence[str], reranker: Reranker) -> list[float]:
     synonyms = query.added_words
     return list(map(float, reranker.score([(in_words_of(text, query.text, synonyms), text) for text in texts])))
+
+
+def _is_table_on_its_subject(query: Query, candidate: Candidate) -> bool:
+    section = candidate.chunk.section
+    if not section.headings or not TABLE_RULE.search(section.text):
+        return False
+    subject = {term for term in terms(section.headings[-1]) if term.isalpha() and len(term) > 1}
+    return bool(subject) and subject <= query.term_weights().keys()
 
 
 def _holds_bracket(query: Query, candidate: Candidate) -> bool:

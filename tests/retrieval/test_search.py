@@ -129,3 +129,8 @@ def test_the_only_passage_with_a_code_comes_first(make_handbook_desk):
     desk = make_handbook_desk()
     desk.ingest(Upload("bands.txt", "本表之代號為 OKAPI，由人資部門保管，每年檢討一次。".encode()))
     assert [desk.search("OKAPI", rerank=rerank).passages[0].document for rerank in (False, True)] == ["bands.txt"] * 2
+
+
+@pytest.mark.parametrize("question", ["出差住宿一晚可以報多少？", "出差住宿費的上限是多少？"])
+def test_a_table_is_found_by_its_heading(handbook, question):
+    assert handbook.search(question).passages[0].section.endswith("住宿費")
