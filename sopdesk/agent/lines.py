@@ -11,7 +11,7 @@ from sopdesk.text.brackets import is_label, judge_labels, select_brackets, words
 from sopdesk.text.markers import cited_clauses, is_list_item
 from sopdesk.text.sections import HEADING_SEPARATOR, TABLE_RULE, Section, line_spans
 from sopdesk.text.sentences import sentence_spans
-from sopdesk.text.terms import terms
+from sopdesk.text.terms import names_heading, terms
 from sopdesk.text.wording import in_words_of
 
 _LONGEST_WHOLE_LINE = 450  # in bytes; a longer one is quoted by the sentence
@@ -56,6 +56,13 @@ def ranked_lines(
     logits = reranker.score([(in_words_of(text, claim or question, also), text) for text in texts])
     scored = [replace(lines[i], score=float(prior[i] + logit)) for i, logit in zip(best, logits, strict=True)]
     return sorted(scored, key=lambda line: -line.score)
+
+
+def whole_table(question: str, also: Sequence[str], passage: Section) -> list[Line]:
+    """Every line of a passage with a table, if the question names its heading. No one row answers such a question."""
+    heading = passage.path.rpartition(HEADING_SEPARATOR)[2]
+    is_named = passage.tables and names_heading(terms(" ".join([question, *also])), heading)
+    return list(_lines(0, passage)) if is_named else []
 
 
 def _bracket_bonuses(

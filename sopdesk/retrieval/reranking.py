@@ -9,7 +9,7 @@ from sopdesk.retrieval.passages import widen
 from sopdesk.retrieval.query import Query
 from sopdesk.text.brackets import select_brackets
 from sopdesk.text.sections import TABLE_RULE
-from sopdesk.text.terms import terms
+from sopdesk.text.terms import names_heading
 from sopdesk.text.wording import in_words_of
 
 # Reranking is nearly all of a search's time, and more candidates than this found nothing more.
@@ -68,8 +68,7 @@ def _is_table_on_its_subject(query: Query, candidate: Candidate) -> bool:
     section = candidate.chunk.section
     if not section.headings or not TABLE_RULE.search(section.text):
         return False
-    subject = {term for term in terms(section.headings[-1]) if term.isalpha() and len(term) > 1}
-    return bool(subject) and subject <= query.term_weights().keys()
+    return names_heading(query.term_weights(), section.headings[-1])
 
 
 def _holds_bracket(query: Query, candidate: Candidate) -> bool:

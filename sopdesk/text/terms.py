@@ -5,6 +5,7 @@ Chinese has no spaces and employees' words are in no dictionary, so it is indexe
 
 import re
 import threading
+from collections.abc import Collection
 from functools import lru_cache
 
 import Stemmer
@@ -52,3 +53,9 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(
         character or number or _stem(word) for character, number, word in tokens if character or number or word
     )
+
+
+def names_heading(asked: Collection[str], heading: str) -> bool:
+    """Whether a question's terms hold all the words of a heading, its number apart."""
+    subject = {term for term in terms(heading) if term.isalpha() and len(term) > 1}
+    return bool(subject) and subject.issubset(asked)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sopdesk.agent.citing import MARKER
-from sopdesk.agent.lines import Line, ranked_lines
+from sopdesk.agent.lines import Line, ranked_lines, whole_table
 from sopdesk.agent.phrases import Phrases
 from sopdesk.agent.prompt import NOT_FOUND_MARK
 from sopdesk.agent.tools.search_docs import Found, FoundPassage
@@ -39,6 +39,8 @@ def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> 
         return not_found(phrases, found.note)
     opening = f"{not_found(phrases, None)} {phrases.nearest}" if found.weak else phrases.quoting
     best = _best(ranked)
+    if best[0].passage and not choice and (table := whole_table(question, found.also_searched, sections[0])):
+        return f"{opening}\n\n{_laid_out(table, passages)}"
     caution = f"\n\n{phrases.unmatched}" if _may_be_the_wrong_case(question, best[0], ranked) else ""
     return f"{opening}\n\n{_laid_out(best, passages)}{caution}"
 
