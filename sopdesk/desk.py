@@ -318,9 +318,8 @@ class Desk:
         from sopdesk.agent.monitoring import REGISTRY, declare
 
         rules.require_admin(self._caller, "read the metrics")
-        tools = [
-            tool.name for group in self.tools.list(limit=MAX_LIMIT).items for tool in group.tools if not tool.missing
-        ]
+        with self._database.reading() as connection:
+            tools = [name for name, offer in self._shelves().offers(connection).items() if not offer.missing]
         declare([agent.name for agent in self.agents.list(limit=MAX_LIMIT).items if agent.published_version], tools)
         return generate_latest(REGISTRY).decode()
 

@@ -20,6 +20,10 @@ class Caller:
     display_name: str | None = None
 
     @property
+    def shown_name(self) -> str:
+        return self.display_name or self.name
+
+    @property
     def is_admin(self) -> bool:
         return self.role == "admin"
 

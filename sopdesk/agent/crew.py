@@ -114,11 +114,10 @@ class Crew:
         if state.phase == "waiting":
             above.waiting_below = state
             return Handover(result=ToolResult(success=False), pending=loop.pending)
-        if not speaker.said.text.strip() and not speaker.said.says_not_found:
+        result = _result(agent, state, speaker.said)
+        if not result.success:
             context.warn("tool_failed", f"The agent {agent.name} gave no answer.")
-        return Handover(
-            result=_result(agent, state, speaker.said), agent=agent.name, agent_version=agent.version, steps=state.steps
-        )
+        return Handover(result=result, agent=agent.name, agent_version=agent.version, steps=state.steps)
 
 
 def _opened(agent: AgentDefinition, above: RunState, question: str) -> RunState:

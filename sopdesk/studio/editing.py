@@ -41,7 +41,7 @@ class Editing:
         """`spec` has the fields of a draft. Without `tools` it gets search_docs and calculator."""
         caller = self._bench.caller
         rules.require_editor(caller, "create an agent")
-        draft = validated(AgentSpec, {"author": caller.display_name or caller.name, **spec})
+        draft = validated(AgentSpec, {"author": caller.shown_name, **spec})
         with self._bench.database.writing() as connection:
             draft = checks.checked(self._bench, connection, agents.load_all(connection), draft, checks.NO_TOOLS)
             return self._insert(connection, name, draft, checked_sharing(access, groups))

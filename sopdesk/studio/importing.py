@@ -61,7 +61,7 @@ def import_agents(bench: Workbench, file: Any, on_clash: OnClash) -> ImportRepor
                 connection, **agent.model_dump(exclude={"name_in_file"}), owner=bench.caller.name, draft=draft
             )
             # Published, as collaborators must be. It is private, so nobody else reaches it yet.
-            agents.publish(connection, agent.id, draft, "Imported", bench.caller.display_name or bench.caller.name)
+            agents.publish(connection, agent.id, draft, "Imported", bench.caller.shown_name)
             audit.record(connection, bench.caller, "agent.import", agent.name)
         stored, offers = agents.load_all(connection), bench.shelf.offers(connection)
         checks.require_no_cycle(bench, stored)

@@ -33,7 +33,7 @@ class Versioning:
             row = agent_rules.editable(agents.load_all(connection), caller, agent)
             if row.name_clash:
                 raise ConflictError(f"Another agent is named '{row.name}'. Rename this one first.")
-            number = agents.publish(connection, row.id, row.draft, note, caller.display_name or caller.name)
+            number = agents.publish(connection, row.id, row.draft, note, caller.shown_name)
             audit.record(connection, caller, "agent.publish", row.name, version=number)
             return self._versions(connection, row.id)[number]
 

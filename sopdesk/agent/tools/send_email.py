@@ -52,7 +52,7 @@ def send_email(settings: Settings, vault: Vault) -> Tool:
 
 def _message(mail: Arguments, sender: str, context: RunContext) -> EmailMessage:
     message = EmailMessage()
-    message["From"] = Address(f"{context.caller.display_name or context.caller.name} via sopdesk", addr_spec=sender)
+    message["From"] = Address(f"{context.caller.shown_name} via sopdesk", addr_spec=sender)
     message["To"] = ", ".join(mail.to)
     message["Subject"] = mail.subject
     message["Date"] = formatdate()

@@ -44,11 +44,10 @@ class Toolbox:
             if self._has_side_effects(call) or self._hands_over(call):
                 steps += await self._together(together, deadline)
                 steps.append(await self._step(await self._as_decided(call), deadline))
+                together = []
                 if self.waiting_below:
                     steps.pop()
-                    together = []
                     break
-                together = []
             else:
                 together.append(call)
         steps += await self._together(together, deadline)
