@@ -2,6 +2,8 @@
 PYTHON ?= python3
 # Optional: PyTorch's CPU-only package index, which saves several GB on Linux. See the README.
 TORCH_INDEX ?=
+# Test processes. Each holds the encoders, about 1 GB.
+WORKERS ?= 2
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
@@ -12,7 +14,7 @@ run: install
 	$(BIN)/sopdesk demo
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses $(WORKERS)
 
 # The loop against a real llama.cpp server. Needs `llama-server` on the PATH, or micromamba to install it (1 GB).
 test-llama: install

@@ -9,21 +9,14 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from sopdesk.access import rules
-from sopdesk.access.audit import AuditLog
 from sopdesk.access.authentication import Authentication
 from sopdesk.access.callers import OPERATOR, Caller, checked_groups
-from sopdesk.access.credentials import Credentials
-from sopdesk.access.keys import Keys
 from sopdesk.access.rate_limits import Kind, RateLimits
-from sopdesk.access.users import Users
-from sopdesk.admin.documents import Documents
-from sopdesk.admin.glossaries import Glossaries
 from sopdesk.admin.job_worker import JobWorker
-from sopdesk.admin.jobs import Jobs
-from sopdesk.admin.knowledge_bases import KnowledgeBases
-from sopdesk.admin.upkeep import Upkeep
 from sopdesk.agent.answers import Answer, Event, final_answer
+from sopdesk.agent.doors import Door
 from sopdesk.checkup import Checkup
+from sopdesk.desk_services import DeskServices
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError, StorageError
 from sopdesk.ingest.isolation import IsolatedParser, read_limits
@@ -34,6 +27,7 @@ from sopdesk.ingest.report import IngestReport, OnProgress
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Searcher
 from sopdesk.settings import Day, Settings, checked_day, load_settings
+from sopdesk.store import runs, tables
 from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
 from sopdesk.store.knowledge_bases import DEFAULT
@@ -45,21 +39,13 @@ if TYPE_CHECKING:
 
     from sopdesk.agent.asking import Asking
     from sopdesk.agent.assembling import Version
-    from sopdesk.agent.attachments import Attachments
     from sopdesk.agent.gaps import Gap
-    from sopdesk.agent.records import Runs
     from sopdesk.agent.tools.shelf import Shelf
-    from sopdesk.agent.workspace import Workspace
-    from sopdesk.studio.agents import Agents
-    from sopdesk.studio.named_models import NamedModels
-    from sopdesk.studio.tool_servers import ToolServers
-    from sopdesk.studio.tools import Tools
-    from sopdesk.studio.workbench import Workbench
 
 Names = Sequence[str] | str | None
 
 
-class Desk:
+class Desk(DeskServices):
     """One data folder. It acts as an admin, and is safe to share between threads."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None, **settings: Any) -> None:
@@ -69,11 +55,11 @@ class Desk:
         self._indexes = open_indexes(self._database, self.settings)
         self._encoders = Encoders(self.settings)
         self._searcher = Searcher(self._database, self._indexes, self._encoders, self.settings)
-        self._shelves = cache(partial(_shelf, self._database, self._searcher, self.settings))
+        self._shelves = self._cached_shelf = cache(partial(_shelf, self._database, self._searcher, self.settings))
         self.authentication = Authentication(self._database, self.settings)
         self._rate_limits = RateLimits(self._database, self.settings)
         self._worker = JobWorker(self._database, self._encoders, self.settings, self._indexes.refresh)
-        self._caller = OPERATOR
+        self._caller, self._door = OPERATOR, Door()
 
     def __enter__(self) -> Self:
         return self
@@ -82,7 +68,7 @@ class Desk:
         self.close()
 
     def close(self) -> None:
-        if self._shelves.cache_info().currsize:
+        if self._cached_shelf.cache_info().currsize:
             self._shelves().gateway.close()
         self._indexes.close()
         self._database.close()
@@ -94,6 +80,12 @@ class Desk:
     def with_session(self, token: str) -> Self:
         return self._acting_as(self.authentication.in_session(token))
 
+    def through(self, door: Door) -> Self:
+        """The same desk, for a question that came by another protocol."""
+        view = copy.copy(self)
+        view._door = door
+        return view
+
     def spend(self, kind: Kind) -> None:
         """Count one against the user's rate limit. Whatever serves other people calls this first."""
         self._rate_limits.spend(self._caller, kind)
@@ -103,87 +95,12 @@ class Desk:
         rules.require_admin(self._caller, "carry out jobs")
         return self._worker.running()
 
-    @property
-    def caller(self) -> Caller:
-        return self._caller
-
-    @property
-    def knowledge_bases(self) -> KnowledgeBases:
-        return KnowledgeBases(self._database, self._encoders, self.settings, self._caller)
-
-    @property
-    def documents(self) -> Documents:
-        return Documents(self._database, self.settings, self._caller)
-
-    @property
-    def glossary(self) -> Glossaries:
-        return Glossaries(self._database, self._caller)
-
-    @property
-    def keys(self) -> Keys:
-        return Keys(self._database, self._caller)
-
-    @property
-    def users(self) -> Users:
-        return Users(self._database, self._caller)
-
-    @property
-    def credentials(self) -> Credentials:
-        return Credentials(self._database, self.settings, self._caller)
-
-    @property
-    def audit_log(self) -> AuditLog:
-        return AuditLog(self._database, self._caller)
-
-    @property
-    def jobs(self) -> Jobs:
-        return Jobs(self._database, self.settings, self._caller, self._encoders.embedder_name, self._worker.wake)
-
-    @property
-    def upkeep(self) -> Upkeep:
-        return Upkeep(self._database, self._indexes, self.settings, self._caller)
-
-    @property
-    def runs(self) -> "Runs":
-        from sopdesk.agent.records import Runs
-
-        return Runs(self._database, self.settings, self._caller)
-
-    @property
-    def agents(self) -> "Agents":
-        from sopdesk.studio.agents import Agents
-
-        return Agents(self._bench())
-
-    @property
-    def tools(self) -> "Tools":
-        from sopdesk.studio.tools import Tools
-
-        return Tools(self._bench())
-
-    @property
-    def tool_servers(self) -> "ToolServers":
-        from sopdesk.studio.tool_servers import ToolServers
-
-        return ToolServers(self._bench())
-
-    @property
-    def models(self) -> "NamedModels":
-        from sopdesk.studio.named_models import NamedModels
-
-        return NamedModels(self._bench())
-
-    @property
-    def attachments(self) -> "Attachments":
-        from sopdesk.agent.attachments import Attachments
-
-        return Attachments(self._database, self.settings, self._caller)
-
-    @property
-    def workspace(self) -> "Workspace":
-        from sopdesk.agent.workspace import Workspace
-
-        return Workspace(self._database, self._caller)
+    def fail_interrupted_tasks(self) -> None:
+        """For a server that starts. With replicas, the tasks may be another's, and their heartbeats tell."""
+        rules.require_admin(self._caller, "end interrupted tasks")
+        if not self.settings.database_url:
+            with self._database.writing() as connection:
+                runs.presume_dead(connection, tables.runs.c.endpoint_id.is_not(None))
 
     def ingest(
         self,
@@ -288,6 +205,10 @@ class Desk:
     def decide_stream(self, run_id: str, approval_id: str, *, approve: bool) -> AsyncGenerator[Event, None]:
         return self._asking().decide(run_id, approval_id, approve)
 
+    def cancel(self, run_id: str) -> Answer:
+        """Stop a run of yours that is under way or waits for an approval, in whichever process it is."""
+        return wait_for(self.acancel(run_id))
+
     def gaps(self, *, days: int | None = None) -> "list[Gap]":
         """Unanswered and down-rated questions, grouped by meaning, most frequent first."""
         from sopdesk.agent.gaps import find_gaps
@@ -335,6 +256,9 @@ class Desk:
     async def adecide(self, run_id: str, approval_id: str, *, approve: bool) -> Answer:
         return await final_answer(self.decide_stream(run_id, approval_id, approve=approve))
 
+    async def acancel(self, run_id: str) -> Answer:
+        return await self._asking().cancel(run_id)
+
     def as_retriever(self, **options: Any) -> "BaseRetriever":
         """A LlamaIndex retriever that searches with these options."""
         try:
@@ -370,12 +294,7 @@ class Desk:
         from sopdesk.agent.crew import Services
 
         services = Services(self._database, self._encoders, self.settings, self._caller)
-        return Asking(services, self._searcher, self._shelves())
-
-    def _bench(self) -> "Workbench":
-        from sopdesk.studio.workbench import Workbench
-
-        return Workbench(self._database, self.settings, self._shelves(), self._caller)
+        return Asking(services, self._searcher, self._shelves(), self._door)
 
 
 def _shelf(database: Database, searcher: Searcher, settings: Settings) -> "Shelf":

@@ -179,6 +179,12 @@ class Settings(BaseSettings):
     ) -> tuple[Any, ...]:
         return init_settings, env_settings, dotenv_settings, _settings_file
 
+    @property
+    def site(self) -> str:
+        """Where the server is reached, for when no request tells."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
     def today(self) -> date:
         return datetime.now(self.time_zone).date()
 

@@ -1,9 +1,9 @@
-"""Starts a run for a question, or takes one up again after an approval. A repeated request gets the first result."""
+"""Starts a run, takes one up again after an approval, or cancels one. A repeated request gets the first result."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
 import sqlalchemy as sa
@@ -16,11 +16,13 @@ from sopdesk.agent.assembling import Assembly, Version, pin, require_still_allow
 from sopdesk.agent.context import Evidence
 from sopdesk.agent.crew import Services
 from sopdesk.agent.definition import QUOTING, AgentDefinition
+from sopdesk.agent.doors import Door
 from sopdesk.agent.models import load_models
-from sopdesk.agent.opening import open_history
+from sopdesk.agent.opening import Exchange, exchange_of, open_history
+from sopdesk.agent.phrases import phrases_for
 from sopdesk.agent.providers import open_model
 from sopdesk.agent.records import answer_of, is_withheld, own_run
-from sopdesk.agent.run import Run
+from sopdesk.agent.run import Run, stop_if_here
 from sopdesk.agent.spec import Pinned
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import digest
@@ -57,12 +59,20 @@ class Asking:
     services: Services
     searcher: Searcher
     shelf: Shelf
+    door: Door = field(default_factory=Door)
 
     def ask(self, request: Request, idempotency_key: str | None) -> AsyncGenerator[Event, None]:
         return self._events(lambda: self._begin(request, idempotency_key))
 
     def decide(self, run_id: str, approval_id: str, approve: bool) -> AsyncGenerator[Event, None]:
         return self._events(lambda: self._decide(run_id, approval_id, approve))
+
+    async def cancel(self, run_id: str) -> Answer:
+        """Returns once it has ended. One that had ended already stays as it is."""
+        while (answer := await asyncio.to_thread(self._asked_to_stop, run_id)) is None:
+            stop_if_here(run_id)
+            await asyncio.sleep(_POLL_SECONDS)
+        return answer
 
     def open_models(self, agent: AgentDefinition) -> list[Model]:
         return [open_model(choice, self.services.encoders) for choice in agent.models]
@@ -94,6 +104,18 @@ class Asking:
             row = own_run(connection, self.services.caller, run_id)
             return None if row.status == "running" else answer_of(connection, self.services.caller, row)
 
+    def _asked_to_stop(self, run_id: str) -> Answer | None:
+        caller = self.services.caller
+        with self.services.database.writing() as connection:
+            row = own_run(connection, caller, run_id)
+            if row.status == "running":
+                if row.stop_reason is None:
+                    runs.update(connection, run_id, stop_reason="cancelled")
+                return None
+            if row.status == "needs_approval":
+                runs.end_waiting(connection, row, phrases_for(row.question).cancelled)
+            return answer_of(connection, caller, own_run(connection, caller, run_id))
+
     def _begin(self, request: Request, idempotency_key: str | None) -> Run | Started:
         caller, settings = self.services.caller, self.services.settings
         question, team = checked_question(request.question, "question"), self.team(request.agent, request.agent_version)
@@ -112,10 +134,11 @@ class Asking:
             knowledge_bases=request.knowledge_bases,
             as_of=request.as_of,
             evidence=Evidence(),
+            hops=self.door.hops,
         )
-        earlier, state.earlier_documents = (
-            self._earlier(request.conversation_id) if request.conversation_id else ([], [])
-        )
+        earlier = [Exchange(*each) for each in self.door.earlier[-_EXCHANGES_REMEMBERED:]]
+        if request.conversation_id:
+            earlier, state.earlier_documents = self._earlier(request.conversation_id)
         open_history(state, agent, earlier)
         models = self.open_models(agent)
         self._load_encoders()
@@ -128,6 +151,8 @@ class Asking:
             "agent_version": agent.version,
             "question": question,
             "model": agent.models[0].name,
+            "as_of": request.as_of,
+            **self.door.columns(),
         }
         with self.services.database.writing() as connection:
             if key and (first := _first_with_key(connection, key, digest(request))):
@@ -180,10 +205,13 @@ class Asking:
         vault = Vault(database, settings)
         return Assembly(team, offers, named, settings, vault, self.services.caller, has_attachments).definition()
 
-    def _earlier(self, conversation_id: str) -> tuple[list[tuple[str, Answer]], list[str]]:
+    def _earlier(self, conversation_id: str) -> tuple[list[Exchange], list[str]]:
         """Its questions and answers, and the documents that those answers saw."""
         with self.services.database.reading() as connection:
-            if not conversation_id.isalnum() or runs.owner_of(connection, conversation_id) != self.services.caller.name:
+            owner = runs.owner_of(connection, conversation_id) if conversation_id.isalnum() else None
+            if owner is None and self.door.context_id:  # an A2A client may name a context before it exists
+                return [], []
+            if owner != self.services.caller.name:
                 raise NotFoundError("You have no conversation with that id. Leave it out to start a new one.")
             columns = tables.runs.c
             ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])
@@ -192,7 +220,8 @@ class Asking:
             kept = [
                 (question, reply) for question, reply in exchanges if reply.answer and reply.stop_reason != "cancelled"
             ]
-            return kept, runs.documents_seen(connection, [reply.run_id for _, reply in kept])
+            seen = runs.documents_seen(connection, [reply.run_id for _, reply in kept])
+            return [exchange_of(*each) for each in kept], seen
 
     def _load_encoders(self) -> None:
         """The first use may download them, which must not count as the run's time."""

@@ -13,6 +13,7 @@ from sopdesk.agent import models
 from sopdesk.agent.definition import QUOTING, AgentDefinition, Limits
 from sopdesk.agent.spec import AgentSpec, Pinned
 from sopdesk.agent.tools.base import Offer
+from sopdesk.agent.tools.outside.servers import collaborator_name
 from sopdesk.errors import ConflictError, NotFoundError
 from sopdesk.settings import Settings
 from sopdesk.store import agents
@@ -85,7 +86,9 @@ class Assembly:
             choices = [models.choice_of(own, self.vault)]
         else:
             choices = [models.with_key(choice, self.vault) for choice in models.configured(self.settings)]
-        chosen = [(self.offers[tool.name], tool.settings) for tool in spec.tools if tool.name in self.offers]
+        wanted = {tool.name: tool.settings for tool in spec.tools}
+        wanted |= {collaborator_name(name): {} for name in spec.outside_collaborators}
+        chosen = [(self.offers[name], settings) for name, settings in wanted.items() if name in self.offers]
         self._begun[member.id] = ready = AgentDefinition(
             member.name,
             tuple(offer.make(settings) for offer, settings in chosen if self._is_usable(offer)),
@@ -97,7 +100,8 @@ class Assembly:
             prompt=spec.prompt,
             collaborators=tuple(filter(None, others)),
             provide_run_summary=spec.provide_run_summary,
-            missing_tools=tuple(tool.name for tool in spec.tools if self._is_missing(tool.name)),
+            missing_tools=tuple(filter(self._is_missing, wanted)),
+            asks_outside=any(offer.kind == "a2a" and self._is_usable(offer) for offer, _ in chosen),
         )
         return ready
 

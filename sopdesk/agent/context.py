@@ -39,6 +39,7 @@ class RunContext:
     warnings: list[Notice] = field(default_factory=list)
     attachments: Sequence[Attachment] = ()
     idempotency_key: str | None = None  # of the call in hand, if it has side effects
+    hops: int = 0
 
     def warn(self, code: str, message: str) -> None:
         if (notice := Notice(code=code, message=message)) not in self.warnings:

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, Field
 from pydantic_ai.models import Model
 
 from sopdesk.access.callers import Caller
@@ -26,7 +25,7 @@ from sopdesk.agent.opening import open_history
 from sopdesk.agent.providers import in_use, open_model
 from sopdesk.agent.speaker import Speaker
 from sopdesk.agent.state import RunState
-from sopdesk.agent.tools.base import COLLABORATOR_PREFIX, Handover, Tool
+from sopdesk.agent.tools.base import COLLABORATOR_PREFIX, Handover, Question, Tool
 from sopdesk.agent.tools.ledger import Ledger, digest
 from sopdesk.agent.tools.toolbox import Toolbox
 from sopdesk.encoders.loading import Encoders
@@ -40,10 +39,6 @@ class Services:
     encoders: Encoders
     settings: Settings
     caller: Caller
-
-
-class Arguments(BaseModel, extra="forbid"):
-    question: str = Field(min_length=1, max_length=4000, description="It must make sense without the conversation.")
 
 
 @dataclass(frozen=True)
@@ -61,7 +56,7 @@ class Crew:
                 name = f"{name[:55]}_{digest(name)[:8]}"
             call = partial(self._hand_over, other, state, agent.limits.max_run_tokens, deadline)
             description = f"Ask the agent {other.name}. {other.description}".strip()
-            tools.append(Tool(name, description, Arguments.model_json_schema(), call, hands_over=True))
+            tools.append(Tool(name, description, Question.model_json_schema(), call, hands_over=True))
         agent = replace(agent, tools=tuple(tools))
         context = RunContext(
             self.services.caller,
@@ -71,6 +66,7 @@ class Crew:
             state.evidence,
             state.warnings,
             attachments=state.attachments,
+            hops=state.hops,
         )
         if agent.missing_tools:
             context.warn("tool_unavailable", f"The agent {agent.name} lacks tools that it should have. Tell an admin.")
@@ -126,6 +122,7 @@ def _opened(agent: AgentDefinition, above: RunState, question: str) -> RunState:
         today=above.today,
         knowledge_bases=above.knowledge_bases,
         as_of=above.as_of,
+        hops=above.hops,
         attachments=above.attachments,
         evidence=above.evidence,
         earlier_questions=[*above.earlier_questions, above.question],  # for the checks; its model sees none of them

@@ -45,6 +45,7 @@ class AgentDefinition:
     collaborators: tuple["AgentDefinition", ...] = ()
     provide_run_summary: bool = True
     missing_tools: tuple[str, ...] = ()
+    asks_outside: bool = False  # some of its tools are outside agents
 
     def every_tool(self) -> list[Tool]:
         """Its own and its collaborators'."""

@@ -17,9 +17,12 @@ class Phrases:
     cancelled: str
     refused: str
     needs_approval: str
+    approve_at: str
+    sources: str
+    unchecked: str
 
 
-_PHRASES: dict[Language, Phrases] = {
+PHRASES: dict[Language, Phrases] = {
     "zh-Hant": Phrases(
         greeting="您好！請問想查哪一項規定？目前未設定語言模型，我會直接引用文件原文。",
         quoting="以下引用文件原文（未設定語言模型）：",
@@ -31,6 +34,9 @@ _PHRASES: dict[Language, Phrases] = {
         cancelled="這次查詢在得到答案前就被取消了。",
         refused="語言模型拒絕回答這個問題，請向人資確認。",
         needs_approval="這項操作需要您確認後才會執行。",
+        approve_at="請到這裡同意或拒絕：",
+        sources="來源：",
+        unchecked="注意：這則回答有內容未通過查核，請對照原文或向人資確認。",
     ),
     "zh-Hans": Phrases(
         greeting="您好！请问想查哪一项规定？目前未配置语言模型，我会直接引用文件原文。",
@@ -43,6 +49,9 @@ _PHRASES: dict[Language, Phrases] = {
         cancelled="这次查询在得到答案前就被取消了。",
         refused="语言模型拒绝回答这个问题，请向人事部门确认。",
         needs_approval="这项操作需要您确认后才会执行。",
+        approve_at="请到这里同意或拒绝：",
+        sources="来源：",
+        unchecked="注意：这条回答有内容未通过核查，请对照原文或向人事部门确认。",
     ),
     "en": Phrases(
         greeting="Hello! Ask me about the company's rules. No language model is set, so I quote the documents.",
@@ -55,9 +64,12 @@ _PHRASES: dict[Language, Phrases] = {
         cancelled="This run was cancelled before it had an answer.",
         refused="The language model declined to answer this. Please ask HR.",
         needs_approval="This action waits for your approval.",
+        approve_at="Approve or deny it at:",
+        sources="Sources:",
+        unchecked="Caution: part of this answer failed its check. Compare it with the source, or ask HR.",
     ),
 }
 
 
 def phrases_for(question: str) -> Phrases:
-    return _PHRASES[language_of(question)]
+    return PHRASES[language_of(question)]

@@ -45,7 +45,7 @@ def instructions(agent: AgentDefinition, today: date, as_of: date | None, attach
         lines = {
             _SEARCHING: "search_docs" in names,
             _CALCULATING: "calculator" in names,
-            _DELEGATING: agent.collaborators,
+            _DELEGATING: agent.collaborators or agent.asks_outside,
         }
         on_tools = [*(line for line, applies in lines.items() if applies), _NO_OWN_FIGURES]
     own = agent.prompt

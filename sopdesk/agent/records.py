@@ -1,7 +1,7 @@
 """Reading and rating stored runs. A run belongs to its user; an admin may read any, but never sees whose it is."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.agent.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage
+from sopdesk.agent.doors import DoorName
 from sopdesk.agent.tools.guards import unknown_outcome
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.results import Notice
@@ -46,6 +47,8 @@ class RunSummary(BaseModel, frozen=True):
     duration_ms: int
     feedback: Feedback | None
     created_at: datetime
+    as_of: date | None = None
+    door: DoorName | None = None  # null: sopdesk's own API, console or command line
 
 
 class RunRecord(RunSummary, frozen=True):
@@ -85,8 +88,7 @@ class Runs:
 
     def get(self, run_id: str) -> RunRecord:
         with self._database.reading() as connection:
-            row = _one(connection, run_id, self._readable())
-            return RunRecord.model_validate({**_trace(connection, self._caller, row), **_summary(row)})
+            return record_of(connection, self._caller, _one(connection, run_id, self._readable()))
 
     def rate(self, run_id: str, rating: Rating, comment: str | None = None) -> Feedback:
         """A later rating replaces an earlier one."""
@@ -108,8 +110,11 @@ class Runs:
             runs.delete(connection, tables.runs.c.id == run_id)
 
     def _readable(self) -> sa.ColumnElement[bool]:
-        kept = tables.runs.c.created_at >= runs.days_ago(self._settings.run_retention_days)
-        return kept if self._caller.is_admin else kept & (tables.conversations.c.user == self._caller.name)
+        return _kept(self._settings) if self._caller.is_admin else own_runs(self._settings, self._caller)
+
+
+def own_runs(settings: Settings, caller: Caller) -> sa.ColumnElement[bool]:
+    return _kept(settings) & (tables.conversations.c.user == caller.name)
 
 
 def own_run(connection: sa.Connection, caller: Caller, run_id: str) -> RunRow:
@@ -120,9 +125,17 @@ def answer_of(connection: sa.Connection, caller: Caller, row: RunRow) -> Answer:
     return Answer.model_validate({**_trace(connection, caller, row), **_summary(row)})
 
 
+def record_of(connection: sa.Connection, caller: Caller, row: RunRow) -> RunRecord:
+    return RunRecord.model_validate({**_trace(connection, caller, row), **_summary(row)})
+
+
 def is_withheld(connection: sa.Connection, caller: Caller, run_id: str) -> bool:
     """Rights are judged now: a document that is narrowed after a mistake must not live on in old answers."""
     return not caller.is_admin and runs.saw_any(connection, run_id, ~rules.documents_in(connection, caller))
+
+
+def _kept(settings: Settings) -> sa.ColumnElement[bool]:
+    return tables.runs.c.created_at >= runs.days_ago(settings.run_retention_days)
 
 
 def _one(connection: sa.Connection, run_id: str, allowed: sa.ColumnElement[bool]) -> RunRow:

@@ -1,9 +1,9 @@
 """One run, or the part of it between two approvals. However it ends, it is stored, counted and logged."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
-from datetime import UTC, datetime
+from functools import partial
 
 from pydantic_ai.models import Model
 
@@ -17,12 +17,19 @@ from sopdesk.agent.providers import in_use
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import Ledger
 from sopdesk.errors import ModelError, StorageError
-from sopdesk.retrieval.results import Notice
+from sopdesk.retrieval.results import ELSEWHERE, Notice
 from sopdesk.store import runs
 from sopdesk.waiting import promptly
 
 _UNCITED = Notice(code="uncited", message="The answer cites no passage. Check it with HR.")
 _tasks: set[asyncio.Task[Answer]] = set()  # asyncio would not keep a cancelled run alive until it is stored
+_stoppers: dict[str, Callable[[], object]] = {}  # by run id; any thread may call one
+
+
+def stop_if_here(run_id: str) -> None:
+    """A run in another process learns of it with its next heartbeat."""
+    if stop := _stoppers.get(run_id):
+        stop()
 
 
 class Run:
@@ -39,6 +46,7 @@ class Run:
         crew = Crew(services, Ledger(services.database, started.run_id))
         self._loop, self._speaker = crew.prepare(agent, models, state, self._events.put_nowait)
         self._observation = Observation(agent, state, services.settings.log_questions)
+        self._is_stopping = self._is_ending = False
 
     async def events(self) -> AsyncGenerator[Event, None]:
         """Closing this cancels the run. It has a task of its own, so that a slow reader cannot hold it up."""
@@ -59,7 +67,9 @@ class Run:
 
     async def _carry_out(self) -> Answer:
         self._events.put_nowait(self._started)
-        heartbeat = asyncio.create_task(self._beat())
+        heartbeat, task = asyncio.create_task(self._beat()), asyncio.current_task()
+        assert task
+        _stoppers[self._started.run_id] = partial(task.get_loop().call_soon_threadsafe, self._stop, task)
         try:
             async with AsyncExitStack() as opened:
                 for model in self._models:
@@ -68,26 +78,37 @@ class Run:
             self._never_silent()
             answer = await asyncio.to_thread(self._answer)
         except BaseException as error:
+            self._is_ending = True
             was_cancelled, is_models = isinstance(error, asyncio.CancelledError), isinstance(error, ModelFaultError)
             self._state.stop_reason = "cancelled" if was_cancelled else "model_failed" if is_models else "error"
             self._speaker.withdraw()
             if was_cancelled:  # a retry may be given this run's result
                 self._speaker.say(phrases_for(self._state.question).cancelled)
-            await asyncio.to_thread(self._store, self._answer())
+            await asyncio.to_thread(self._store, answer := self._answer())
+            if was_cancelled and self._is_stopping:  # its reader is still there
+                return answer
             if isinstance(error, ModelFaultError):
                 raise ModelError(
                     " ".join([self._speaker.explain(error), *self._deeds()]), self._started.run_id
                 ) from None
             raise
         finally:
+            self._is_ending = True
+            _stoppers.pop(self._started.run_id, None)
             heartbeat.cancel()
         await asyncio.shield(asyncio.to_thread(self._store, answer))
         return answer
 
+    def _stop(self, task: asyncio.Task[object]) -> None:
+        if not (self._is_stopping or self._is_ending):
+            self._is_stopping = True
+            task.cancel()
+
     async def _beat(self) -> None:
         def renew() -> None:
             with suppress(StorageError), self._services.database.writing() as connection:
-                runs.update(connection, self._started.run_id, alive_at=datetime.now(UTC))
+                if runs.renew(connection, self._started.run_id):
+                    stop_if_here(self._started.run_id)
 
         while True:
             await asyncio.sleep(runs.HEARTBEAT_SECONDS)
@@ -145,8 +166,10 @@ class Run:
         self._observation.close(answer)
         columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage")}
         columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(state.seconds * 1000)}
+        columns["step_count"] = len(list(every_step(answer.steps)))
         checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None
         documents = {passage.document_id for passage in state.evidence.passages} | set(state.earlier_documents)
+        documents.discard(ELSEWHERE)
         with self._services.database.writing() as connection:
             if runs.update(connection, answer.run_id, **columns):
                 runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)

@@ -54,6 +54,7 @@ class AgentSpec(Strict, frozen=True):
         default=[ToolChoice(name="search_docs"), ToolChoice(name="calculator")], max_length=MOST_TOOLS
     )
     collaborators: list[Line] = Field(default=[], max_length=MOST_COLLABORATORS)  # stored as ids, shown as names
+    outside_collaborators: list[Line] = Field(default=[], max_length=MOST_COLLABORATORS)  # A2A agents, by name
     provide_run_summary: bool = True
 
     @field_validator("tools")

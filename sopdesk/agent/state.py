@@ -21,6 +21,7 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     today: date
     knowledge_bases: list[str] | None = None
     as_of: date | None = None
+    hops: int = 0  # how many servers passed the question on to this one
     team: list[Pinned] = []  # the agent, then its collaborators
     attachments: list[Attachment] = []
     earlier_questions: list[str] = []

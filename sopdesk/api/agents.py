@@ -2,19 +2,19 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi import Body as InBody
 from pydantic import BaseModel, Field
 
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.api.bodies import Body
-from sopdesk.api.gate import CallersDesk
+from sopdesk.api.gate import CallersDesk, site_of
 from sopdesk.store.knowledge_bases import Access
 from sopdesk.store.paging import DEFAULT_LIMIT, Page
 from sopdesk.studio.bundles import Bundle
 from sopdesk.studio.generating import Generated
 from sopdesk.studio.importing import ImportReport, OnClash
-from sopdesk.studio.views import Agent, AgentSummary, AgentVersion, Difference, Node
+from sopdesk.studio.views import Agent, AgentSummary, AgentVersion, Difference, Endpoint, Node, VersionWithEndpoint
 
 router = APIRouter(prefix="/agents", tags=["agents"])
 
@@ -41,6 +41,7 @@ class NewName(Body):
 
 class Publication(Body):
     note: str = ""
+    a2a: bool | None = Field(None, description="Open or close its A2A endpoint.")
 
 
 class Rollback(Body):
@@ -102,8 +103,20 @@ def copy_agent(agent: str, new: NewName, desk: CallersDesk) -> Agent:
 
 
 @router.post("/{agent}/publish")
-def publish_agent(agent: str, desk: CallersDesk, publication: Publication | None = None) -> AgentVersion:
-    return desk.agents.publish(agent, publication.note if publication else "")
+def publish_agent(
+    agent: str, desk: CallersDesk, request: Request, publication: Publication | None = None
+) -> VersionWithEndpoint | AgentVersion:
+    return desk.agents.publish(agent, **dict(publication or ()), site=site_of(request, desk))
+
+
+@router.get("/{agent}/a2a")
+def show_endpoint(agent: str, desk: CallersDesk, request: Request) -> Endpoint:
+    return desk.agents.endpoint(agent, site=site_of(request, desk))
+
+
+@router.delete("/{agent}/a2a", status_code=204, response_class=Response)
+def close_endpoint(agent: str, desk: CallersDesk) -> None:
+    desk.agents.close_endpoint(agent)
 
 
 @router.get("/{agent}/versions")

@@ -15,7 +15,9 @@ from sopdesk.api import (
     jobs,
     knowledge,
     monitoring,
+    openai_style,
     own_files,
+    peers,
     people,
     runs,
     search,
@@ -23,8 +25,10 @@ from sopdesk.api import (
     tools,
     upkeep,
 )
+from sopdesk.api.background import Background
 from sopdesk.api.gate import Gate
 from sopdesk.api.problems import Problem, answer_errors_as_problems
+from sopdesk.api.protocols import add_protocols
 from sopdesk.desk import Desk
 from sopdesk.waiting import promptly
 
@@ -34,7 +38,9 @@ def create_app(desk: Desk) -> FastAPI:
     async def carrying_out_jobs(_app: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as work:
             work.enter_context(desk.working())
+            await asyncio.to_thread(desk.fail_interrupted_tasks)
             yield
+            await app.state.background.close()
             await asyncio.to_thread(work.close)
 
     app = FastAPI(
@@ -45,14 +51,16 @@ def create_app(desk: Desk) -> FastAPI:
         lifespan=carrying_out_jobs,
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
-    app.state.desk = desk
+    app.state.desk, app.state.background = desk, Background()
     app.add_middleware(Gate, desk=desk)
     app.add_middleware(monitoring.Watch)
     answer_errors_as_problems(app)
     app.include_router(monitoring.router)
     app.include_router(sign_in.router)
-    for module in (ask, search, runs, knowledge, documents, jobs, agents, tools, own_files, people, upkeep):
+    for module in (ask, search, runs, knowledge, documents, jobs, agents, tools, peers, own_files, people, upkeep):
         app.include_router(module.router, prefix="/v1")
+    app.include_router(openai_style.router, prefix="/v1")
+    add_protocols(app)
 
     @app.get("/", include_in_schema=False)
     async def front_page() -> RedirectResponse:

@@ -46,3 +46,9 @@ async def ask(
 async def decide(run_id: str, approval_id: str, decision: Decision, desk: CallersDesk) -> Response:
     """Only the user who asked may decide. Sending the same decision again gets the first result."""
     return RunReply(desk.decide_stream(run_id, approval_id, approve=decision.approve), decision.stream)
+
+
+@router.post("/runs/{run_id}/cancel")
+async def cancel(run_id: str, desk: CallersDesk) -> Answer:
+    """Stop your own run, or withdraw the calls that it waits for. One that has ended stays as it is."""
+    return await desk.acancel(run_id)

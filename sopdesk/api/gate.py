@@ -20,6 +20,7 @@ from sopdesk.waiting import promptly
 
 _UPLOADS = re.compile(r"/v1/knowledge-bases/([^/]+)/documents")
 OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json", "/auth/login", "/auth/callback"})
+_CARDS = re.compile(r"/nb/a2a/[^/]+/\.well-known/agent-card\.json")
 SESSION_COOKIE = "sopdesk_session"
 _MB = 2**20
 _FILE_MEGABYTES = {
@@ -34,12 +35,12 @@ class Gate:
         self._app, self._desk = app, desk
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
+        if scope["type"] == "http" and not _is_open(scope["path"]):
             request = Request(scope)
             try:
                 request.state.desk = await promptly(lambda: self._admit(request))
             except SopdeskError as error:
-                return await problem_of(error).response()(scope, receive, send)
+                return await problem_of(error).response(scope["path"])(scope, receive, send)
             receive = _limited(receive, request.headers, 1 + self._file_megabytes(scope["path"]))
             send = _uncached(send)
         return await self._app(scope, receive, send)
@@ -64,6 +65,10 @@ class Gate:
         key, scraper = _bearer_key(request.headers), self._desk.settings.metrics_key
         is_scraper = scraper and hmac.compare_digest(key.encode(), scraper.get_secret_value().encode())
         return self._desk if is_scraper and request.scope["path"] == "/metrics" else self._desk.with_key(key)
+
+
+def _is_open(path: str) -> bool:
+    return path in OPEN_PATHS or bool(_CARDS.fullmatch(path))
 
 
 def site_of(request: Request, desk: Desk) -> str:

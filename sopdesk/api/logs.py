@@ -33,4 +33,6 @@ def log_as_json() -> None:
         logging.getLogger(name).propagate = True
     for name in ("sopdesk", "sopdesk.runs"):
         logging.getLogger(name).setLevel(logging.INFO)
+    for name in ("a2a", "mcp"):  # they log what a faulty request held
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     logging.captureWarnings(True)

@@ -1,5 +1,6 @@
-"""Errors as RFC 9457 problem details."""
+"""Errors as RFC 9457 problem details, or in the form of the protocol that a path speaks."""
 
+import re
 from http import HTTPStatus
 from typing import Any
 
@@ -20,8 +21,21 @@ _STATUSES = (
     (errors.ConflictError, 409),
     (errors.RateLimitedError, 429),
     (errors.ModelError, 502),
+    (errors.ToolError, 502),
     (errors.SopdeskError, 503),
 )
+
+_OPENAI = re.compile(r"/v1/(chat/completions|responses|models(/.*)?)")
+_JSON_RPC = re.compile(r"/mcp/?|/nb/a2a/[^/]+/v1/?")
+_OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+_GOOGLE_STATUSES = {
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    500: "INTERNAL",
+    503: "UNAVAILABLE",
+}
 
 
 class Problem(BaseModel, frozen=True):
@@ -36,10 +50,25 @@ class Problem(BaseModel, frozen=True):
     def body(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
 
-    def response(self, headers: dict[str, str] | None = None) -> JSONResponse:
+    def for_openai(self) -> dict[str, Any]:
+        kind = _OPENAI_TYPES.get(self.status, "invalid_request_error" if self.status < 500 else "server_error")
+        extras = self.model_dump(include={"run_id"}, exclude_none=True)
+        return {"error": {"message": self.detail, "type": kind, "param": None, "code": self.code, **extras}}
+
+    def response(self, path: str, headers: dict[str, str] | None = None, request_id: object = None) -> JSONResponse:
         challenge = {"WWW-Authenticate": "Bearer"} if self.status == 401 else {}
         pause = {"Retry-After": str(self.retry_after)} if self.retry_after else {}
-        return JSONResponse(self.body(), self.status, challenge | pause | (headers or {}), "application/problem+json")
+        headers = challenge | pause | (headers or {})
+        if _OPENAI.fullmatch(path):  # a run has already tried its model again, and may have acted
+            headers |= {"x-should-retry": "false"} if self.run_id or self.status == 409 else {}
+            return JSONResponse(self.for_openai(), 400 if self.status == 422 else self.status, headers)
+        if _JSON_RPC.fullmatch(path):
+            error = {"code": -32600 if self.status < 500 else -32603, "message": self.detail}
+            return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": error}, self.status, headers)
+        if path.startswith("/nb/a2a/"):
+            error = {"code": self.status, "status": _GOOGLE_STATUSES.get(self.status, "INVALID_ARGUMENT")}
+            return JSONResponse({"error": {**error, "message": self.detail}}, self.status, headers)
+        return JSONResponse(self.body(), self.status, headers, "application/problem+json")
 
 
 def problem_of(error: Exception) -> Problem:
@@ -61,8 +90,8 @@ def problem_of(error: Exception) -> Problem:
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
-    async def handle(_request: Request, error: Exception) -> JSONResponse:
-        return problem_of(error).response(getattr(error, "headers", None))
+    async def handle(request: Request, error: Exception) -> JSONResponse:
+        return problem_of(error).response(request.scope["path"], getattr(error, "headers", None))
 
     for kind in (errors.SopdeskError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, handle)

@@ -5,13 +5,14 @@ import json
 import logging
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from typing import Any
 
 from fastapi import Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from sopdesk.agent.answers import EVENT_NAMES, Event, final_answer
-from sopdesk.api.problems import problem_of
+from sopdesk.agent.answers import EVENT_NAMES, Answer, Event, final_answer
+from sopdesk.api.problems import Problem, problem_of
 from sopdesk.errors import SopdeskError
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ _CLIENT_LEFT = 499
 
 
 class RunReply(Response):
+    """Another protocol overrides `whole`, `frames` and `failure`."""
+
     def __init__(self, events: AsyncGenerator[Event, None], stream: bool) -> None:
         super().__init__()
         self._events, self._stream, self._has_started = events, stream, False
@@ -37,36 +40,45 @@ class RunReply(Response):
         elif not self._has_started:
             await Response(status_code=_CLIENT_LEFT)(scope, receive, send)
 
+    def whole(self, answer: Answer) -> dict[str, Any]:
+        return answer.model_dump(mode="json")
+
+    async def frames(self, first: Event, rest: AsyncGenerator[Event, None]) -> AsyncGenerator[str, None]:
+        yield frame(EVENT_NAMES[type(first)], first.model_dump(mode="json"))
+        async for event in rest:
+            yield frame(EVENT_NAMES[type(event)], event.model_dump(mode="json"))
+
+    def failure(self, problem: Problem) -> str:
+        return frame("error", problem.body())
+
     async def _send(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._events):
             if not self._stream:
                 answer = await final_answer(self._events)
                 self._has_started = True
-                return await JSONResponse(answer.model_dump(mode="json"))(scope, receive, send)
+                return await JSONResponse(self.whole(answer))(scope, receive, send)
             first = await anext(self._events)  # so that a bad request still gets its own status code
             self._has_started = True
             headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-            frames = _frames(first, self._events)
-            return await StreamingResponse(frames, headers=headers, media_type="text/event-stream").stream_response(
-                send
-            )
+            async with aclosing(self._frames_or_failure(first)) as frames:
+                reply = StreamingResponse(frames, headers=headers, media_type="text/event-stream")
+                return await reply.stream_response(send)
+
+    async def _frames_or_failure(self, first: Event) -> AsyncGenerator[str, None]:
+        try:
+            async with aclosing(self.frames(first, self._events)) as frames:
+                async for each in frames:
+                    yield each
+        except Exception as error:
+            if not isinstance(error, SopdeskError):
+                log.exception("A streamed run failed")
+            yield self.failure(problem_of(error))
+
+
+def frame(name: str | None, data: object) -> str:
+    return (f"event: {name}\n" if name else "") + f"data: {json.dumps(data, ensure_ascii=False)}\n\n"
 
 
 async def _left(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
-
-
-async def _frames(first: Event, rest: AsyncGenerator[Event, None]) -> AsyncGenerator[str, None]:
-    yield _frame(EVENT_NAMES[type(first)], first.model_dump(mode="json"))
-    try:
-        async for event in rest:
-            yield _frame(EVENT_NAMES[type(event)], event.model_dump(mode="json"))
-    except Exception as error:
-        if not isinstance(error, SopdeskError):
-            log.exception("A streamed run failed")
-        yield _frame("error", problem_of(error).body())
-
-
-def _frame(name: str, data: object) -> str:
-    return f"event: {name}\ndata: {json.dumps(data, ensure_ascii=False)}\n\n"

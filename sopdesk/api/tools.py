@@ -58,6 +58,7 @@ class ServerChanges(Launch):
     document_url: str | None = None
     enabled: bool | None = None
     read_only: list[str] | None = None
+    offered: list[str] | None = Field(None, description="The tools of a REST API that MCP clients get.")
 
 
 @router.get("/tools")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from sopdesk.cli.agent_versions import show_endpoint
 from sopdesk.cli.options import Access, AgentName, Groups, Json, open_desk, pairs
 from sopdesk.cli.output import note, say, say_json, say_list
 
@@ -58,7 +59,9 @@ def save(
     model: Annotated[str | None, _text("From `model list`. '' goes back to SOPDESK_MODEL.", "NAME")] = None,
     max_steps: Annotated[int | None, _text("Model turns that may call tools.", "N")] = None,
     tools: Annotated[list[str] | None, _many("--tool", "NAME", "Add a tool")] = None,
-    collaborators: Annotated[list[str] | None, _many("--collaborator", "AGENT", "Add a published agent")] = None,
+    collaborators: Annotated[
+        list[str] | None, _many("--collaborator", "AGENT", "Add a published or outside agent")
+    ] = None,
     removed: Annotated[list[str] | None, _many("--remove", "NAME", "Take out a tool or collaborator")] = None,
     kbs: Annotated[list[str] | None, _many("--kb", "NAME", "The knowledge bases that it searches")] = None,
     settings: Annotated[list[str] | None, _many("--set", "TOOL.SETTING=VALUE", "Such as search_docs.top_k=3")] = None,
@@ -89,7 +92,10 @@ def save(
     with open_desk() as desk:
         if tools or collaborators or removed or own:
             start = _draft(desk, agent) if not is_new else AgentSpec(tools=[]) if tools else AgentSpec()
-            fields |= _with_changes(start.model_dump() | fields, tools or [], collaborators or [], removed or [], own)
+            draft, outside = start.model_dump() | fields, _outside(desk, collaborators or [])
+            draft["outside_collaborators"] = [*dict.fromkeys([*draft["outside_collaborators"], *outside])]
+            inside = [each for each in collaborators or () if each not in outside]
+            fields |= _with_changes(draft, tools or [], inside, removed or [], own)
         if is_new:
             sharing["access"] = sharing["access"] or ("group-read" if sharing["groups"] else "private")
             saved = desk.agents.create(agent, **_present(sharing), **fields)
@@ -102,7 +108,9 @@ def save(
 def show(agent: AgentName, as_json: Json = False) -> None:
     """Print an agent's draft."""
     with open_desk() as desk:
-        show_agent(desk.agents.get(agent), as_json)
+        show_agent(found := desk.agents.get(agent), as_json)
+        if found.a2a and not as_json:
+            show_endpoint(desk.agents.endpoint(agent))
 
 
 @app.command()
@@ -167,7 +175,9 @@ def show_agent(agent: "Agent", as_json: bool) -> None:
         "tools": ", ".join(
             f"{t.name} {json.dumps(t.settings, ensure_ascii=False)}".removesuffix(" {}") for t in draft.tools
         ),
-        "collaborators": ", ".join(draft.collaborators),
+        "collaborators": ", ".join(
+            [*draft.collaborators, *(f"{name} (outside)" for name in draft.outside_collaborators)]
+        ),
         **dict(draft.prompt),
     }
     for field, value in shown.items():
@@ -184,6 +194,17 @@ def _draft(desk: "Desk", agent: str) -> Any:
     return desk.agents.get(agent).draft
 
 
+def _outside(desk: "Desk", names: list[str]) -> list[str]:
+    """Those that name an outside agent, and none of ours."""
+    from sopdesk.store.paging import every_item
+
+    ours = {each.name for each in every_item(lambda cursor: desk.agents.list(cursor=cursor))}
+    if not (others := [name for name in names if name not in ours]):
+        return []
+    peers = {each.name for each in every_item(lambda cursor: desk.peers.list(cursor=cursor))}
+    return [name for name in others if name in peers]
+
+
 def _present(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
@@ -195,7 +216,7 @@ def _with_changes(
         tool["name"]: tool.get("settings", {}) for tool in draft["tools"]
     }
     others = [*draft["collaborators"], *collaborators]
-    for name in (name for name in removed if name not in (*chosen, *others)):
+    for name in (name for name in removed if name not in (*chosen, *others, *draft["outside_collaborators"])):
         raise typer.BadParameter(f"The agent has no tool or collaborator {name!r}.")
     for path, value in settings.items():
         tool, _, setting = path.partition(".")
@@ -207,4 +228,5 @@ def _with_changes(
     return {
         "tools": [{"name": name, "settings": own} for name, own in chosen.items() if name not in removed],
         "collaborators": [name for name in others if name not in removed],
+        "outside_collaborators": [name for name in draft["outside_collaborators"] if name not in removed],
     }

@@ -9,6 +9,8 @@ from sopdesk.cli.options import AgentName, Json, open_desk
 from sopdesk.cli.output import note, say, say_json, say_list, say_result
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from sopdesk.studio.views import Node
 
 app = typer.Typer()
@@ -18,12 +20,19 @@ Version = Annotated[str | None, typer.Option(metavar="N|draft", help="Default: t
 
 @app.command()
 def publish(
-    agent: AgentName, text: Annotated[str, typer.Option("--note", help="What changed.")] = "", as_json: Json = False
+    agent: AgentName,
+    text: Annotated[str, typer.Option("--note", help="What changed.")] = "",
+    a2a: Annotated[bool | None, typer.Option(help="Open or close its A2A endpoint. Default: as it was.")] = None,
+    as_json: Json = False,
 ) -> None:
     """Make the draft a new version, which users then reach."""
     with open_desk() as desk:
-        published, shown = desk.agents.publish(agent, text), desk.agents.get(agent)
+        published, shown = desk.agents.publish(agent, text, a2a=a2a), desk.agents.get(agent)
     say_result(published, as_json, f"Published version {published.version} of '{shown.name}'.")
+    if shown.a2a and not as_json:
+        show_endpoint(published)
+    if a2a and not desk.settings.public_url:
+        note("If others reach the server at another address, set SOPDESK_PUBLIC_URL to it.")
     for problem in shown.problems:
         note(f"Warning: {problem}")
     if shown.access == "private":
@@ -98,6 +107,18 @@ def export(agent: AgentName, version: Version = None, as_json: Json = False) -> 
         say_json(desk.agents.export(agent, _version(version)))
 
 
+def show_endpoint(endpoint: "BaseModel") -> None:
+    labels = {
+        "endpoint_id": "A2A endpoint",
+        "card_url": "card",
+        "protocol_version": "protocol version",
+        "rest_url": "HTTP+JSON",
+        "jsonrpc_url": "JSON-RPC",
+    }
+    for field, label in labels.items():
+        say(f"{label + ':':19}{getattr(endpoint, field)}")
+
+
 def _version(text: str | None) -> int | Literal["draft"] | None:
     if text is None or text.isdecimal():
         return None if text is None else int(text)
@@ -109,6 +130,7 @@ def _version(text: str | None) -> int | Literal["draft"] | None:
 def _tree(node: "Node") -> list[str]:
     lines = [f"{node.name} ({f'version {node.version}' if node.version else 'draft'}{', as above' * node.is_repeat})"]
     branches = [*([tool] for tool in node.tools), *map(_tree, node.collaborators)]
+    branches += [[f"{name} (outside, A2A)"] for name in node.outside_collaborators]
     for number, (first, *rest) in enumerate(branches, 1):
         fork, stem = ("└─ ", "   ") if number == len(branches) else ("├─ ", "│  ")
         lines += [fork + first, *(stem + line for line in rest)]

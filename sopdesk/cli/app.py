@@ -19,7 +19,9 @@ from sopdesk.cli import (
     job,
     kb,
     key,
+    mcp,
     model,
+    peer,
     run,
     search,
     serve,
@@ -31,13 +33,13 @@ from sopdesk.cli.output import StderrHandler
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve):
+for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve, mcp.mcp):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 for for_admins in (run.gaps, doctor.doctor, upkeep.backup, upkeep.restore, upkeep.purge, upkeep.audit):
     app.command()(for_admins)
 agent.app.add_typer(agent_versions.app)
-for group in (kb, doc, glossary, agent, tool, model, user, key, credential, run, job):
+for group in (kb, doc, glossary, agent, tool, peer, model, user, key, credential, run, job):
     app.add_typer(group.app, name=group.__name__.rpartition(".")[2], no_args_is_help=True)
 
 

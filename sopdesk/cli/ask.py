@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sopdesk.cli.options import AsOf, Attach, Json, Kbs, attached, open_desk
-from sopdesk.cli.output import complain, note, plain, say, say_json, source_line
+from sopdesk.cli.output import complain, note, plain, say, say_json
 from sopdesk.errors import InvalidInputError, ModelError
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def show_sources(answer: "Answer | RunRecord") -> None:
     if answer.citations:
         say()
     for citation in answer.citations:
-        say(f"[{citation.n}] {source_line(citation)}")
+        say(f"[{citation.n}] {citation.in_words()}")
         if citation.quote not in answer.answer:
             say(f"    {citation.quote}")
     for warning in answer.warnings:

@@ -35,6 +35,9 @@ NoGroups = Annotated[bool, typer.Option("--no-groups", help="Remove all groups."
 Access = Annotated[Literal["private", "group-read", "group-edit", "open"] | None, typer.Option(help="Who may use it.")]
 AgentName = Annotated[str, typer.Argument(metavar="AGENT")]
 Attach = Annotated[list[Path] | None, typer.Option("--attach", metavar="FILE", help="A file or picture; repeatable.")]
+Headers = Annotated[
+    list[str] | None, typer.Option("--header", metavar="'NAME: VALUE'", help="Stored encrypted; repeatable.")
+]
 Role = Annotated[Literal["admin", "editor", "member"] | None, typer.Option(help="A new user is a member.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, as it does at a terminal.")]
 Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many.")]
@@ -60,6 +63,12 @@ def pairs(given: list[str] | None, what: str, as_json: bool = True) -> dict[str,
         except ValueError:
             found[name] = text
     return found
+
+
+def parsed_headers(given: list[str] | None) -> dict[str, str]:
+    if not all(":" in each for each in given or ()):
+        raise typer.BadParameter("Write a header as 'NAME: VALUE'.")
+    return {name.strip(): value for name, _, value in (each.partition(":") for each in given or ())}
 
 
 def attached(desk: "Desk", files: list[Path] | None) -> list[str]:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
     from sopdesk.ingest.report import OnProgress, Progress
-    from sopdesk.retrieval.results import SourceFields
     from sopdesk.store.paging import Page
 
 Item = TypeVar("Item")
@@ -70,12 +69,6 @@ def say_list(
         say_table(header, map(row_of, items))
     else:
         note(when_empty)
-
-
-def source_line(source: "SourceFields") -> str:
-    page = f"p. {source.page}" if source.page else ""
-    edition = f"from {source.effective_from}" if source.effective_from else ""
-    return " · ".join(filter(None, [source.document, source.section, page, edition]))
 
 
 @contextmanager

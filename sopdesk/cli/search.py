@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from sopdesk.cli.options import AsOf, Json, Kbs, open_desk
-from sopdesk.cli.output import note, say, say_json, source_line
+from sopdesk.cli.output import note, say, say_json
 
 
 def search(
@@ -30,7 +30,7 @@ def search(
     if explain and result.also_searched:
         say(f"Also searched: {', '.join(result.also_searched)}\n")
     for number, passage in enumerate(result.passages, 1):
-        say(f"{number}. {source_line(passage)}")
+        say(f"{number}. {passage.in_words()}")
         if passage.explanation:
             scores = {**dict(passage.explanation), "score": passage.score}
             say("   " + "  ".join(f"{name} {'-' if v is None else format(v, '.3f')}" for name, v in scores.items()))

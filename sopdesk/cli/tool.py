@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sopdesk.cli.options import Attach, Groups, Json, NoGroups, attached, chosen_groups, open_desk, pairs
+from sopdesk.cli.options import (
+    Attach,
+    Groups,
+    Headers,
+    Json,
+    NoGroups,
+    attached,
+    chosen_groups,
+    open_desk,
+    pairs,
+    parsed_headers,
+)
 from sopdesk.cli.output import note, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -16,9 +27,6 @@ app = typer.Typer(help="List and try tools, and add MCP servers and REST APIs.")
 
 ServerName = Annotated[str, typer.Argument(metavar="SERVER")]
 Url = Annotated[str | None, typer.Option(metavar="URL", help="The MCP server, or the API's base.")]
-Headers = Annotated[
-    list[str] | None, typer.Option("--header", metavar="'NAME: VALUE'", help="Stored encrypted; repeatable.")
-]
 
 
 @app.command("list")
@@ -74,10 +82,12 @@ def add(
         elif openapi:
             is_url = openapi.lower().startswith(("http://", "https://"))
             options |= {"document_url": openapi} if is_url else {"document": Path(openapi).read_bytes()}
-            added = [desk.tool_servers.add_openapi(str(name), url=url, headers=_headers(headers), **options)]
+            added = [desk.tool_servers.add_openapi(str(name), url=url, headers=parsed_headers(headers), **options)]
         else:
             added = [
-                desk.tool_servers.add_mcp(str(name), url=url, headers=_headers(headers), transport=transport, **options)
+                desk.tool_servers.add_mcp(
+                    str(name), url=url, headers=parsed_headers(headers), transport=transport, **options
+                )
             ]
     if as_json:
         say_json(added[0] if openapi else Page(items=added))
@@ -107,6 +117,10 @@ def change(
         list[str] | None, typer.Option(metavar="TOOL", help="It needs no approval; repeatable.")
     ] = None,
     guarded: Annotated[list[str] | None, typer.Option("--side-effects", metavar="TOOL", help="Undoes that.")] = None,
+    offer: Annotated[
+        list[str] | None, typer.Option(metavar="TOOL", help="Give MCP clients this tool of a REST API; repeatable.")
+    ] = None,
+    withdraw: Annotated[list[str] | None, typer.Option(metavar="TOOL", help="Undoes that.")] = None,
     groups: Groups = None,
     no_groups: NoGroups = False,
     as_json: Json = False,
@@ -114,16 +128,20 @@ def change(
     from sopdesk.agent.tools.outside.servers import tool_name
 
     variables = pairs(env, "--env", as_json=False)
-    address = {"url": url, "document_url": document_url, "headers": _headers(headers), "env": variables, "args": args}
+    address = {
+        "url": url,
+        "document_url": document_url,
+        "headers": parsed_headers(headers),
+        "env": variables,
+        "args": args,
+    }
     changes: dict[str, Any] = {part: value for part, value in address.items() if value}
     with open_desk() as desk:
-        if read_only or guarded:
-            kept = [
-                each
-                for each in desk.tool_servers.get(name).read_only
-                if {each, tool_name(name, each)}.isdisjoint(guarded or ())
-            ]
-            changes["read_only"] = [*kept, *(read_only or ())]
+        for field, added, removed in (("read_only", read_only, guarded), ("offered", offer, withdraw)):
+            if added or removed:
+                before = getattr(desk.tool_servers.get(name), field)
+                kept = [each for each in before if {each, tool_name(name, each)}.isdisjoint(removed or ())]
+                changes[field] = [*kept, *(added or ())]
         enabled = {"enable": True, "disable": False}.get(str(context.info_name))
         _show(
             desk.tool_servers.update(name, enabled=enabled, groups=chosen_groups(groups, no_groups), **changes), as_json
@@ -176,12 +194,6 @@ def _is_text(schema: Any) -> bool:
     return isinstance(schema, dict) and (schema.get("type") == "string" or any(map(_is_text, schema.get("anyOf", ()))))
 
 
-def _headers(given: list[str] | None) -> dict[str, str]:
-    if not all(":" in each for each in given or ()):
-        raise typer.BadParameter("Write a header as 'NAME: VALUE'.")
-    return {name.strip(): value for name, _, value in (each.partition(":") for each in given or ())}
-
-
 def _show(server: "Server", as_json: bool) -> None:
     from sopdesk.agent.tools.outside.servers import tool_name
 
@@ -193,6 +205,8 @@ def _show(server: "Server", as_json: bool) -> None:
         say(f"Only for: {', '.join(server.groups)}")
     if server.read_only:
         say(f"Marked read-only: {', '.join(server.read_only)}")
+    if server.offered:
+        say(f"Offered to MCP clients: {', '.join(server.offered)}")
     for tool in server.tools:
         is_free = tool.is_get or tool.name in server.read_only
         name = tool_name(server.name, tool.name)

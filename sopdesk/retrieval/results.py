@@ -12,6 +12,7 @@ Mode = Literal["hybrid", "keyword", "semantic"]
 
 DEFAULT_TOP_K, MAX_TOP_K = 5, 50
 LONGEST_QUESTION = 4000
+ELSEWHERE = ""  # the `document_id` of what an outside agent cited
 
 
 class Notice(BaseModel, frozen=True):
@@ -30,6 +31,11 @@ class SourceFields(BaseModel, frozen=True):
     effective_from: date | None
     section: str
     page: int | None
+
+    def in_words(self) -> str:
+        page = f"p. {self.page}" if self.page else ""
+        edition = f"from {self.effective_from}" if self.effective_from else ""
+        return " · ".join(filter(None, [self.document, self.section, page, edition]))
 
 
 class Explanation(BaseModel, frozen=True):

@@ -23,6 +23,7 @@ class AgentRow(BaseModel, frozen=True):
     draft: dict[str, Any]
     published_version: int | None
     published: dict[str, Any] | None
+    a2a: bool  # whether it has an A2A endpoint, whose id is its own
     created_at: datetime
 
 

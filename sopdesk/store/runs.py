@@ -1,7 +1,7 @@
 """Rows of conversations, their runs and the runs' traces."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -30,6 +30,10 @@ class RunRow(BaseModel, frozen=True):
     rating: str | None
     comment: str | None
     created_at: datetime
+    as_of: date | None
+    door: str | None
+    context_id: str | None
+    message_id: str | None
     reply: dict[str, Any] | None
 
 
@@ -67,6 +71,18 @@ def update(connection: sa.Connection, run_id: str, **columns: Any) -> bool:
     return bool(connection.execute(runs.update().where(runs.c.id == run_id).values(**columns)).rowcount)
 
 
+def renew(connection: sa.Connection, run_id: str) -> bool:
+    """Note that it is alive. True if its user has asked for it to stop, perhaps through another process."""
+    update(connection, run_id, alive_at=datetime.now(UTC))
+    return bool(connection.scalar(sa.select(runs.c.stop_reason).where(runs.c.id == run_id)) == "cancelled")
+
+
+def presume_dead(connection: sa.Connection, where: sa.ColumnElement[bool]) -> None:
+    """One that is alive after all shows it with its next heartbeat."""
+    stale = datetime.now(UTC) - 2 * _PRESUMED_DEAD
+    connection.execute(runs.update().where(runs.c.status == "running", where).values(alive_at=stale))
+
+
 def save_trace(
     connection: sa.Connection, run_id: str, reply: dict[str, Any], state: str | None, document_ids: Collection[str]
 ) -> None:
@@ -79,6 +95,13 @@ def save_trace(
     connection.execute(run_traces.insert(), {"run_id": run_id, "reply": reply, "state": state})
     if present:
         connection.execute(run_documents.insert(), [{"run_id": run_id, "document_id": each} for each in present])
+
+
+def end_waiting(connection: sa.Connection, row: RunRow, answer: str) -> None:
+    """Cancel a run that waits for an approval."""
+    update(connection, row.id, status="stopped", stop_reason="cancelled")
+    reply = {**(row.reply or {}), "answer": answer, "citations": [], "pending_approvals": []}
+    connection.execute(run_traces.update().where(run_traces.c.run_id == row.id).values(reply=reply, state=None))
 
 
 def documents_seen(connection: sa.Connection, run_ids: Collection[str]) -> list[str]:

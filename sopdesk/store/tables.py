@@ -83,6 +83,16 @@ keys = Table(
     _created_at(),
 )
 
+# Browsers that signed in with a key. Each lasts only as long as its key does.
+key_sessions = Table(
+    "key_sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("key_id", Text, _part_of("keys.id")),
+    Column("proof", Text),  # for SOPDESK_ADMIN_KEY: a digest of the token and that key together
+    Column("expires_at", UtcTime, nullable=False),
+)
+
 knowledge_bases = Table(
     "knowledge_bases",
     metadata,
@@ -246,6 +256,12 @@ runs = Table(
     Column("comment", Text),
     Column("alive_at", UtcTime, nullable=False),  # renewed while it runs, so that others can tell a crash
     _created_at(),
+    Column("as_of", Date),
+    Column("step_count", Integer),
+    Column("door", Text),  # a2a, mcp or openai; null for sopdesk's own API, console and command line
+    Column("endpoint_id", Text),  # these three are set if the run is an A2A task
+    Column("context_id", Text),
+    Column("message_id", Text),
     sa.Index("ix_runs_created_at", "created_at"),
 )
 
@@ -363,6 +379,7 @@ agents = Table(
     Column("draft", JSON, nullable=False),
     Column("published_version", Integer),
     _created_at(),
+    Column("a2a", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 agent_versions = Table(
@@ -399,7 +416,8 @@ tool_servers = Table(
     Column("error", Text),
     Column("revision", Text, nullable=False),
     _created_at(),
-    Column("document", JSON(none_as_null=True)),
+    Column("document", JSON(none_as_null=True)),  # an API's OpenAPI document, or an outside agent's card
+    Column("offered", JSON, nullable=False, server_default="[]"),  # the tools that MCP clients get
 )
 
 attachments = Table(

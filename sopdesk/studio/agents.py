@@ -5,10 +5,11 @@ from typing import Any
 from sopdesk.agent.assembling import Version
 from sopdesk.studio import bundles, generating, importing
 from sopdesk.studio.editing import Editing
+from sopdesk.studio.reaching import Reaching
 from sopdesk.studio.versions import Versioning
 
 
-class Agents(Editing, Versioning):
+class Agents(Editing, Versioning, Reaching):
     def generate(self, description: str, *, model: str | None = None) -> generating.Generated:
         """Names and a prompt from a plain description. Nothing is saved."""
         return generating.generate(self._bench, description, model)

@@ -38,6 +38,10 @@ class Bundle(BaseModel, frozen=True, extra="forbid"):
     servers: list[BundledServer] = Field([], max_length=100)
 
 
+def uses(spec: AgentSpec, server: str) -> bool:
+    return server in spec.outside_collaborators or any(tool.name.startswith(prefix_of(server)) for tool in spec.tools)
+
+
 def export(bench: Workbench, agent: str, version: Version) -> Bundle:
     with bench.database.reading() as connection:
         stored = agents.load_all(connection)
@@ -54,13 +58,12 @@ def export(bench: Workbench, agent: str, version: Version) -> Bundle:
             if id_ not in specs:
                 specs[id_] = spec_of(connection, stored[id_], None)
                 waiting += specs[id_].collaborators
-        tools = [tool.name for spec in specs.values() for tool in spec.tools]
         servers = [
             BundledServer(
                 **server.model_dump(include=set(BundledServer.model_fields)), document=document_of(connection, name)
             )
             for name, server in load_servers(connection).items()
-            if bench.caller.is_admin and any(tool.startswith(prefix_of(name)) for tool in tools)
+            if bench.caller.is_admin and any(uses(spec, name) for spec in specs.values())
         ]
     bundled = [
         BundledAgent(name=stored[id_].name, **dict(spec.calling([stored[other].name for other in spec.collaborators])))

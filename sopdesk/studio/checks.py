@@ -10,6 +10,7 @@ from sopdesk.access.agent_rules import Agents
 from sopdesk.agent.models import load_models
 from sopdesk.agent.spec import MOST_LEVELS, NAME, AgentSpec
 from sopdesk.agent.tools.base import Offer
+from sopdesk.agent.tools.outside.servers import collaborator_name
 from sopdesk.agent.tools.search_docs import SEARCH_DOCS
 from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.store.agents import AgentRow
@@ -44,7 +45,7 @@ def checked(
         )
     for tool in (tool for tool in spec.tools if tool not in before.tools):
         offer = offers.get(tool.name)
-        if offer is None or not offer.is_for(bench.caller):
+        if offer is None or offer.kind == "a2a" or not offer.is_for(bench.caller):
             raise InvalidInputError(f"tools: there is no tool named {tool.name!r}. See: sopdesk tool list")
         if offer.missing:
             raise InvalidInputError(f"tools: {tool.name} cannot be chosen yet. It needs: {', '.join(offer.missing)}.")
@@ -53,6 +54,10 @@ def checked(
             rules.readable(connection, bench.caller, own["knowledge_bases"])
         if own.get("model") and not (own["model"] in models and models[own["model"]].vision):
             raise InvalidInputError(f"tools.{tool.name}.settings.model: no model with vision has that name.")
+    for name in (name for name in spec.outside_collaborators if name not in before.outside_collaborators):
+        offer = offers.get(collaborator_name(name))
+        if offer is None or offer.missing or not offer.is_for(bench.caller):
+            raise InvalidInputError(f"outside_collaborators: none that is on is named {name!r}. See: sopdesk peer list")
     ids = []
     for name in spec.collaborators:
         if name not in before.collaborators:
@@ -122,6 +127,9 @@ def problems(
             yield from (f"You have no knowledge base named '{name}'." for name in named if name not in bases)
             for name in (name for name in named if name in bases and not _is_as_wide(bases[name], agent)):
                 yield f"Some of its users may not read the knowledge base '{name}'. See: sopdesk kb edit --help"
+    for name in spec.outside_collaborators:
+        if (offer := offers.get(collaborator_name(name))) is None or offer.missing:
+            yield f"The outside agent '{name}' is off, or is not here."
     for other in (agents[id_] for id_ in spec.collaborators if agent_rules.may_see(bench.caller, agents[id_])):
         if other.name_clash:
             yield f"Its collaborator '{other.name}' cannot be used until it is renamed."

@@ -17,8 +17,8 @@ from sopdesk.studio import checks
 from sopdesk.studio.bundles import Bundle, BundledAgent, BundledServer
 from sopdesk.studio.generating import free_name, suggested_name
 from sopdesk.studio.nexent import from_nexent
+from sopdesk.studio.servers import store_server
 from sopdesk.studio.structured import read_structured
-from sopdesk.studio.tool_servers import store_server
 from sopdesk.studio.workbench import Workbench
 from sopdesk.validation import validated
 
@@ -124,8 +124,9 @@ def _add_server(bench: Workbench, connection: sa.Connection, given: BundledServe
     except InvalidInputError as error:
         raise InvalidInputError(f"servers: {error}") from error
     blanks = ", ".join(given.address.blanks())
+    what, command = ("outside agent", "sopdesk peer") if given.kind == "a2a" else ("tool server", "sopdesk tool")
     notes.append(
-        f"The tool server '{given.name}' is off. Check it with `sopdesk tool show`, then run `sopdesk tool enable`"
+        f"The {what} '{given.name}' is off. Check it with `{command} show`, then run `{command} enable`"
         + (f", giving the secrets that the file lacks: {blanks}." if blanks else ".")
     )
     if marked:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel
 
@@ -15,12 +15,12 @@ from sopdesk.agent.context import RunContext
 from sopdesk.agent.tools.base import Kind, Offer, Tool
 from sopdesk.agent.tools.calls import read_call
 from sopdesk.agent.tools.guards import contained, structured, timed
-from sopdesk.agent.tools.outside.servers import load_servers
+from sopdesk.agent.tools.outside.servers import ServerKind, load_servers
 from sopdesk.checkup import Check
 from sopdesk.errors import ConflictError, NotFoundError
 from sopdesk.store.database import new_id
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, every_item, page_of
-from sopdesk.studio.tool_servers import ToolServers
+from sopdesk.studio.servers import Servers
 from sopdesk.studio.workbench import Workbench
 from sopdesk.validation import validated
 from sopdesk.waiting import wait_for
@@ -54,7 +54,7 @@ class Tools:
         with self._bench.database.reading() as connection:
             offers, servers = shelf.offers(connection), load_servers(connection)
         groups: dict[tuple[Kind, str], ToolGroup] = {}
-        for offer in (each for each in offers.values() if each.is_for(caller)):
+        for offer in (each for each in offers.values() if each.is_for(caller) and each.kind != "a2a"):
             groups.setdefault((offer.kind, offer.group), ToolGroup(name=offer.group, kind=offer.kind)).tools.append(
                 _info(offer)
             )
@@ -62,7 +62,8 @@ class Tools:
             problems: dict[tuple[Kind, str], str | None] = {
                 ("python", name): fault for name, fault in shelf.faults.items()
             }
-            problems |= {(s.kind, s.name): s.error if s.enabled else "It is not enabled." for s in servers.values()}
+            for server in (each for each in servers.values() if each.kind != "a2a"):
+                problems[server.kind, server.name] = server.error if server.enabled else "It is not enabled."
             for (kind, name), problem in problems.items():
                 groups[kind, name] = groups.get((kind, name), ToolGroup(name=name, kind=kind)).model_copy(
                     update={"problem": problem}
@@ -71,7 +72,7 @@ class Tools:
 
     def refresh(self) -> Page[ToolGroup]:
         """Look for Python tools again, and ask each server for its list."""
-        servers = ToolServers(self._bench)
+        servers = Servers(self._bench)
         self._bench.shelf.discover()
         for server in every_item(lambda cursor: servers.list(cursor=cursor)):
             servers.refresh(server.name)
@@ -95,15 +96,7 @@ class Tools:
         attachments: Sequence[str] = (),
     ) -> Step:
         tool, context = await asyncio.to_thread(self._prepare, name, settings or {}, attachments)
-        call, started = read_call({name: tool}, name, arguments), time.monotonic()
-        if call.fault:
-            result = ToolResult(success=False, error=call.fault)
-        else:
-            runner = contained(timed(structured(tool), self._bench.settings.tool_timeout), tool)
-            result = await runner(call.arguments, replace(context, idempotency_key=new_id()))
-        return Step(
-            tool=name, arguments=call.arguments, result=result, duration_ms=round((time.monotonic() - started) * 1000)
-        )
+        return await call_alone(tool, arguments, context, self._bench.settings.tool_timeout)
 
     def _prepare(self, name: str, settings: Mapping[str, Any], attachments: Sequence[str]) -> tuple[Tool, RunContext]:
         caller = self._bench.caller
@@ -112,7 +105,7 @@ class Tools:
                 self._bench.shelf.offers(connection).get(name),
                 for_question(connection, caller, None, attachments),
             )
-        if offer is None or not offer.is_for(caller):
+        if offer is None or offer.kind == "a2a" or not offer.is_for(caller):
             raise NotFoundError(f"There is no tool named {name[:80]!r}. See: sopdesk tool list")
         if offer.missing:
             raise ConflictError(f"{name} cannot be used yet. It needs: {', '.join(offer.missing)}.")
@@ -123,16 +116,31 @@ class Tools:
         return tool, RunContext(caller, self._bench.settings.today(), attachments=attached)
 
 
+async def call_alone(tool: Tool, arguments: Mapping[str, Any] | None, context: RunContext, seconds: float) -> Step:
+    call, started = read_call({tool.name: tool}, tool.name, arguments), time.monotonic()
+    if call.fault:
+        result = ToolResult(success=False, error=call.fault)
+    else:
+        runner = contained(timed(structured(tool), seconds), tool)
+        result = await runner(call.arguments, replace(context, idempotency_key=new_id()))
+    return Step(
+        tool=tool.name, arguments=call.arguments, result=result, duration_ms=round((time.monotonic() - started) * 1000)
+    )
+
+
 def check_tools(bench: Workbench) -> list[Check]:
     """For the doctor: each server that is on, and each group of Python tools that did not load."""
     bench.shelf.discover()
     checks = [Check(name=f"tools {name}", ok=False, message=fault) for name, fault in bench.shelf.faults.items()]
-    servers = ToolServers(bench)
+    servers = Servers(bench, get_args(ServerKind))
     for server in (servers.refresh(each.name) for each in servers.list(limit=1000).items if each.enabled):
-        message = (
-            f"{server.error} See: sopdesk tool edit --help" if server.error else f"It has {len(server.tools)} tools."
+        is_agent = server.kind == "a2a"
+        message = "Its card can be read." if is_agent else f"It has {len(server.tools)} tools."
+        if server.error:
+            message = f"{server.error} See: sopdesk {'peer' if is_agent else 'tool'} edit --help"
+        checks.append(
+            Check(name=f"{'peer' if is_agent else 'tools'} {server.name}", ok=not server.error, message=message)
         )
-        checks.append(Check(name=f"tools {server.name}", ok=not server.error, message=message))
     return checks
 
 

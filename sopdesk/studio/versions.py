@@ -14,7 +14,8 @@ from sopdesk.store import agents
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.studio import checks
 from sopdesk.studio.editing import with_names
-from sopdesk.studio.views import AgentVersion, Difference, Node, differences
+from sopdesk.studio.reaching import endpoint_of
+from sopdesk.studio.views import AgentVersion, Difference, Node, VersionWithEndpoint, differences
 from sopdesk.studio.workbench import Workbench
 
 _LONGEST_NOTE = 2000
@@ -24,8 +25,11 @@ _LONGEST_NOTE = 2000
 class Versioning:
     _bench: Workbench
 
-    def publish(self, agent: str, note: str = "") -> AgentVersion:
-        """The draft becomes a new version, which users reach from their next question."""
+    def publish(self, agent: str, note: str = "", *, a2a: bool | None = None, site: str | None = None) -> AgentVersion:
+        """The draft becomes a new version, which users reach from their next question.
+
+        `a2a` opens or closes its A2A endpoint. While that is open, the reply has its addresses under `site`.
+        """
         if len(note) > _LONGEST_NOTE:
             raise InvalidInputError(f"A note may have at most {_LONGEST_NOTE} characters.")
         caller = self._bench.caller
@@ -35,7 +39,18 @@ class Versioning:
                 raise ConflictError(f"Another agent is named '{row.name}'. Rename this one first.")
             number = agents.publish(connection, row.id, row.draft, note, caller.shown_name)
             audit.record(connection, caller, "agent.publish", row.name, version=number)
-            return self._versions(connection, row.id)[number]
+            has_endpoint = row.a2a if a2a is None else a2a
+            if has_endpoint != row.a2a:
+                self._set_endpoint(connection, row.id, has_endpoint)
+            version = self._versions(connection, row.id)[number]
+        if not has_endpoint:
+            return version
+        return VersionWithEndpoint(**dict(version), **dict(endpoint_of(row.id, site or self._bench.settings.site)))
+
+    def close_endpoint(self, agent: str) -> None:
+        """With no new version. Opened again, it has the same id."""
+        with self._bench.database.writing() as connection:
+            self._set_endpoint(connection, agent, False)
 
     def versions(self, agent: str, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[AgentVersion]:
         """Newest first."""
@@ -88,9 +103,22 @@ class Versioning:
                 return Node(name=member.name, version=member.version, is_repeat=id_ in shown)
             shown.add(id_)
             tools, below = [tool.name for tool in member.spec.tools], list(map(node, member.spec.collaborators))
-            return Node(name=member.name, version=member.version, tools=tools, collaborators=below)
+            outside = member.spec.outside_collaborators
+            return Node(
+                name=member.name,
+                version=member.version,
+                tools=tools,
+                collaborators=below,
+                outside_collaborators=outside,
+            )
 
         return node(row.id)
+
+    def _set_endpoint(self, connection: sa.Connection, agent: str, is_open: bool) -> None:
+        """For its owner, as sharing is: the card shows its name and description to anyone."""
+        row = agent_rules.owned(agents.load_all(connection), self._bench.caller, agent)
+        agents.update(connection, row.id, a2a=is_open)
+        audit.record(connection, self._bench.caller, "agent.a2a", row.name, open=is_open)
 
     def _versions(self, connection: sa.Connection, agent: str) -> dict[int, AgentVersion]:
         stored = agents.load_all(connection)

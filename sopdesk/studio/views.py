@@ -21,6 +21,26 @@ class AgentSummary(BaseModel, frozen=True):
     groups: list[str]
     can_edit: bool
     name_clash: bool
+    a2a: bool = False
+
+
+class PublishedAgent(BaseModel, frozen=True):
+    """As those who ask it see it."""
+
+    id: str
+    name: str
+    display_name: str
+    description: str
+    version: int
+    created_at: datetime
+
+
+class Endpoint(BaseModel, frozen=True):
+    endpoint_id: str
+    card_url: str
+    protocol_version: str
+    rest_url: str
+    jsonrpc_url: str
 
 
 class Agent(AgentSummary, frozen=True):
@@ -40,6 +60,10 @@ class AgentVersion(BaseModel, frozen=True):
     created_at: datetime
 
 
+class VersionWithEndpoint(Endpoint, AgentVersion, frozen=True):
+    pass
+
+
 class Difference(BaseModel, frozen=True):
     field: str
     before: Any
@@ -51,6 +75,7 @@ class Node(BaseModel, frozen=True):
     version: int | None
     tools: list[str] = []
     collaborators: list["Node"] = []
+    outside_collaborators: list[str] = []
     is_repeat: bool = Field(default=False, description="Its tools and collaborators are shown at its first place.")
 
 

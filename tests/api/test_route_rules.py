@@ -14,6 +14,13 @@ from tests.support.stores import on_every_store
 ROLES = ["anyone", "member", "editor", "admin"]
 BASE = "/v1/knowledge-bases/{name}"
 DOCUMENT = BASE + "/documents/{document_id}"
+ASKED = {"role": "user", "content": "Leave plan?"}
+SEARCH_OVER_MCP = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "tools/call",
+    "params": {"name": "search_docs", "arguments": {"query": "leave plan"}},
+}
 
 
 @dataclass
@@ -42,6 +49,17 @@ RULES = {
     "GET /v1/runs/{run_id}": Rule("member"),
     "POST /v1/runs/{run_id}/feedback": Rule("member", {"json": {"rating": "down"}}),
     "POST /v1/runs/{run_id}/approvals/{approval_id}": Rule("member", {"json": {"approve": True}}),
+    "POST /v1/runs/{run_id}/cancel": Rule("member"),
+    "GET /v1/models": Rule("member"),
+    "GET /v1/models/{agent}": Rule("member"),
+    "POST /v1/chat/completions": Rule("member", {"json": {"model": "default", "messages": [ASKED]}}),
+    "POST /v1/responses": Rule("member", status=404),
+    "POST /mcp": Rule("member", {"json": SEARCH_OVER_MCP}),
+    "POST /mcp/": Rule("member", {"json": SEARCH_OVER_MCP}),
+    "GET /nb/a2a/{endpoint_id}/{operation}": Rule("member"),  # its card is tried in tests/protocols
+    "POST /nb/a2a/{endpoint_id}/{operation}": Rule(
+        "member", {"json": {"message": ASKED}}, {"operation": "message:send"}
+    ),
     "GET /v1/gaps": Rule("admin"),
     "GET /v1/knowledge-bases": Rule("member"),
     "POST /v1/knowledge-bases": Rule("editor", {"json": {"name": "new"}}),
@@ -68,7 +86,9 @@ RULES = {
     "GET /v1/agents/{agent}": Rule("member"),
     "PATCH /v1/agents/{agent}": Rule("editor", {"json": {"description": "Ours"}}),
     "POST /v1/agents/{agent}/copy": Rule("editor", {"json": {"name": "copy"}}),
-    "POST /v1/agents/{agent}/publish": Rule("editor"),
+    "POST /v1/agents/{agent}/publish": Rule("editor", {"json": {"a2a": True}}),
+    "GET /v1/agents/{agent}/a2a": Rule("member", names={"agent": "default"}),
+    "DELETE /v1/agents/{agent}/a2a": Rule("editor"),
     "POST /v1/agents/{agent}/rollback": Rule("editor"),
     "GET /v1/agents/{agent}/versions": Rule("editor"),
     "GET /v1/agents/{agent}/compare": Rule("editor"),
@@ -86,6 +106,15 @@ RULES = {
     "GET /v1/tool-servers/{server}": Rule("admin"),
     "PATCH /v1/tool-servers/{server}": Rule("admin", {"json": {"enabled": False}}),
     "DELETE /v1/tool-servers/{server}": Rule("admin"),
+    "GET /v1/peers": Rule("editor"),
+    "POST /v1/peers": Rule("admin", {"json": {"card_url": "nowhere"}}, status=422),
+    "POST /v1/peers/scan": Rule("admin", {"json": {"address": "ftp://nowhere"}}, status=422),
+    "GET /v1/peers/{peer}": Rule("admin"),
+    "PATCH /v1/peers/{peer}": Rule("admin", {"json": {"groups": ["staff"]}}),
+    "POST /v1/peers/{peer}/refresh": Rule("admin"),
+    "POST /v1/peers/{peer}/test": Rule("admin", status=409),  # it is off
+    "POST /v1/peers/{peer}/chat": Rule("admin", {"json": {"message": "Hello"}}, status=409),
+    "DELETE /v1/peers/{peer}": Rule("admin"),
     "GET /v1/named-models": Rule("editor"),
     "PUT /v1/named-models/{model}": Rule("admin", {"json": {"model": "quoting"}}),
     "DELETE /v1/named-models/{model}": Rule("admin"),

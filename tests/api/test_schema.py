@@ -18,7 +18,7 @@ from tests.support.stores import on_every_store
 EXAMPLES = int(os.environ.get("SOPDESK_TEST_EXAMPLES", "6"))
 
 
-def unreachable(*_):
+def unreachable(*_, **__):
     raise ToolError("It cannot be reached.")
 
 
@@ -26,7 +26,12 @@ def unreachable(*_):
 def test_no_request_gets_a_server_error(make_desk, fake, monkeypatch):
     monkeypatch.setattr(fetch, "resolve", lambda host: ["127.0.0.1"])  # so a made-up URL is refused, and never fetched
     monkeypatch.setenv("no_proxy", "*")
-    for reaching_out in ("gateway.Gateway.list_mcp_tools", "openapi.download"):  # nor is a made-up tool server
+    for reaching_out in (
+        "gateway.Gateway.list_mcp_tools",
+        "openapi.download",
+        "cards.fetch_card",
+        "nacos.Nacos._send",
+    ):  # nor is a made-up tool server
         monkeypatch.setattr(f"sopdesk.agent.tools.outside.{reaching_out}", unreachable)
     desk = make_desk(**fake.settings("openai-compatible"), requests_per_minute=0, questions_per_minute=0)
     key = desk.keys.create("ann", role="admin").key

@@ -7,6 +7,18 @@ from tests.support.fake_models import call, say
 
 SECRET_WORDS = ("zanzibar", "takeover", "merger", "dora")
 API = {"openapi": "3.1.0", "info": {"title": "IT", "version": "1"}, "paths": {"/status": {"get": {"responses": {}}}}}
+WITH_A_PEER = {
+    "format": "sopdesk-agents",
+    "format_version": 1,
+    "agents": [{"name": "lunch"}],
+    "servers": [
+        {
+            "name": "canteen",
+            "kind": "a2a",
+            "address": {"url": "http://canteen.example", "document_url": "http://canteen.example"},
+        }
+    ],
+}
 
 
 async def _pay():
@@ -46,6 +58,9 @@ def company(desk, fake, caller):
         sender.agents.publish("helper")
     desk.models.set("spare", "quoting")
     desk.tool_servers.add_openapi("it", url="http://it.example", document=API, groups=["it"])
+    desk.agents.import_file(WITH_A_PEER)  # which reaches no server
+    desk.agents.publish("default", a2a=True)
+    hidden["endpoint_id"] = dora.agents.publish("merger", a2a=True).endpoint_id
     for user in (caller, dora):
         user.workspace.write("a.txt" if user is caller else "takeover.txt", "A note.")
     hidden["path"] = "takeover.txt"
@@ -53,6 +68,9 @@ def company(desk, fake, caller):
         "agent": "helper",
         "model": "spare",
         "server": "it",
+        "peer": "canteen",
+        "endpoint_id": desk.agents.endpoint("default").endpoint_id,
+        "operation": "tasks",
         "tool": "calculator",
         "path": "a.txt",
         "name": "default",

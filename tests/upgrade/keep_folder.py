@@ -9,11 +9,12 @@ import tempfile
 from pathlib import Path
 
 from sopdesk import Desk, Upload
+from sopdesk.agent.doors import Door
 from sopdesk.agent.tools.outside.servers import tool_name
 from sopdesk.store import tables
 from sopdesk.store.database import SCHEMA_VERSION
 from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, TRAVEL, add_tools, tool
-from tests.support.company import API
+from tests.support.company import API, WITH_A_PEER
 from tests.support.documents import write
 from tests.support.fake_models import FakeModels, call
 from tests.support.fake_models.server import KEY
@@ -43,6 +44,7 @@ def view(desk):
         "versions": desk.agents.versions("front").items,
         "models": desk.models.list().items,
         "tool_servers": desk.tool_servers.list().items,
+        "peers": [desk.peers.get(peer.name) for peer in desk.peers.list().items],
         "workspace": desk.workspace.list().items,
         "runs": [desk.runs.get(run.run_id) for run in runs],
         "jobs": desk.jobs.list().items,
@@ -70,12 +72,15 @@ def fill(desk, fake, scratch):
     add_tools(desk, PAY)
     desk.models.set("local", "ollama:any", vision=True)
     desk.tool_servers.add_openapi("it", url="http://it.example", document=API, headers={"X-Key": "made-up"})
+    desk.tool_servers.update("it", offered=["get /status"])
+    desk.agents.import_file(WITH_A_PEER)
     desk.workspace.write("notes/a.txt", "A note.")
     desk.agents.create("front", access="open", tools=[tool_name("it", "get /status")], collaborators=["default"])
-    desk.agents.publish("front", "First")
+    desk.agents.publish("front", "First", a2a=True)
     desk.agents.update("front", model="local", prompt={"role": "前台"})
     fake.play(SEARCH, ANSWER, call("ask_default", question=QUESTION), SEARCH, call("pay"))
-    ann.runs.rate(ann.ask(QUESTION).run_id, "down", "不清楚")
+    task = Door("a2a", (), desk.agents.get("front").id, "context", "message")
+    ann.runs.rate(ann.through(task).ask(QUESTION, as_of="2025-01-01").run_id, "down", "不清楚")
     ann.ask(QUESTION, agent="front", attachments=[ann.attachments.add("note.txt", b"A note.").id])
     ann.jobs.ingest([Upload("queued.txt", b"Payday is Friday.")], knowledge_base="人資")
     desk.upkeep.purge()

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sopdesk.access.callers import Caller
 from sopdesk.agent.answers import PendingApproval, Step, ToolResult
@@ -12,7 +12,7 @@ from sopdesk.agent.context import RunContext
 
 COLLABORATOR_PREFIX = "ask_"
 
-Kind = Literal["built-in", "python", "mcp", "openapi"]
+Kind = Literal["built-in", "python", "mcp", "openapi", "a2a"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Tool:
     needs_approval: bool = True  # applies only with side effects
     check: Callable[[dict[str, Any]], object] | None = None  # refuses what the schema cannot, before anyone is asked
     hands_over: bool = False  # to another agent, whose own calls are guarded; `call` returns a Handover
+
+
+class Question(BaseModel, extra="forbid", title="Arguments"):
+    question: str = Field(min_length=1, max_length=4000, description="It must make sense without the conversation.")
 
 
 class Handover(BaseModel, frozen=True):

@@ -1,7 +1,7 @@
 """How to reach an outside server, and the same without its secrets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -19,6 +19,42 @@ _LONG_RANDOM = re.compile(r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])[\w=+-
 Short = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
 
 
+Binding = Literal["JSONRPC", "HTTP+JSON"]
+
+
+def _web_address(url: str | None) -> str | None:
+    if url is not None:
+        parts = urlsplit(url := url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not url.isprintable():
+            raise ValueError("it must start with http:// or https:// and name a host")
+    return url
+
+
+class Registry(BaseModel, frozen=True, extra="forbid"):
+    """Where in Nacos to look."""
+
+    address: Short
+    namespace: Short = "public"
+    group: Short = "DEFAULT_GROUP"
+    user: Short | None = None
+    password: Short | None = None
+    name: Short = ""  # of the agent
+
+    @field_validator("address")
+    @classmethod
+    def _base(cls, given: str) -> str:
+        url = str(_web_address(given if "://" in given else f"http://{given.strip()}")).rstrip("/")
+        if re.search(r"[@?#]", url):
+            raise ValueError("it needs the form HOST:PORT or https://HOST/nacos, with no user or password")
+        return url if urlsplit(url).path else f"{url}/nacos"
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.user) != bool(self.password):
+            raise ValueError("give both the user and the password, or neither")
+        return self
+
+
 class Address(BaseModel, frozen=True, extra="forbid"):
     """With `command` and no `port`, an MCP server speaks over stdio."""
 
@@ -29,16 +65,14 @@ class Address(BaseModel, frozen=True, extra="forbid"):
     args: list[Short] = Field([], max_length=100)
     env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,127}$")], Short] = Field({}, max_length=100)
     port: int | None = Field(None, ge=1, le=65535)
-    document_url: Short | None = None  # of an OpenAPI document
+    document_url: Short | None = None  # of an OpenAPI document, or an agent's card
+    binding: Binding | None = Field(None, exclude_if=lambda value: value is None)  # null: the card's first
+    nacos: Registry | None = Field(None, exclude_if=lambda value: value is None)  # where an agent's card comes from
 
     @field_validator("url", "document_url")
     @classmethod
-    def _web_address(cls, url: str | None) -> str | None:
-        if url is not None:
-            parts = urlsplit(url := url.strip())
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not url.isprintable():
-                raise ValueError("it must start with http:// or https:// and name a host")
-        return url
+    def _on_the_web(cls, url: str | None) -> str | None:
+        return _web_address(url)
 
     @field_validator("headers")
     @classmethod
@@ -65,13 +99,14 @@ class Address(BaseModel, frozen=True, extra="forbid"):
                 HIDDEN if is_secret else _masked(arg) for arg, is_secret in zip(self.args, after_flag, strict=False)
             ],
         }
-        return self.model_copy(update=hidden)
+        return self.model_copy(update=hidden)._with_password(lambda _: HIDDEN)
 
     def without_references(self) -> Self:
         def blanked(values: dict[str, str]) -> dict[str, str]:
             return {name: HIDDEN if REFERENCE in value else value for name, value in values.items()}
 
-        return self.model_copy(update={"headers": blanked(self.headers), "env": blanked(self.env)})
+        blank = self.model_copy(update={"headers": blanked(self.headers), "env": blanked(self.env)})
+        return blank._with_password(lambda password: blanked({"": password})[""])
 
     def blanks(self) -> Iterator[str]:
         """The fields whose secrets an export left out."""
@@ -89,7 +124,8 @@ class Address(BaseModel, frozen=True, extra="forbid"):
                 for name, (start, mark, rest) in parts.items()
             }
 
-        return self.model_copy(update={"headers": filled(self.headers), "env": filled(self.env)})
+        whole = self.model_copy(update={"headers": filled(self.headers), "env": filled(self.env)})
+        return whole._with_password(lambda password: filled({"": password})[""])
 
     def scrubbed(self, value: Any) -> Any:
         """Servers repeat what they were sent, in errors above all."""
@@ -100,6 +136,13 @@ class Address(BaseModel, frozen=True, extra="forbid"):
         secrets = {*(text.rpartition(" ")[2] for text in (*headers, *variables)), *hidden}
         return _without(
             value, sorted((each for each in secrets if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+        )
+
+    def _with_password(self, changed: Callable[[str], str]) -> Self:
+        if not (self.nacos and self.nacos.password):
+            return self
+        return self.model_copy(
+            update={"nacos": self.nacos.model_copy(update={"password": changed(self.nacos.password)})}
         )
 
 

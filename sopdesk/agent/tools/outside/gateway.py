@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sopdesk.access.credentials import Vault
 from sopdesk.agent.context import RunContext
+from sopdesk.agent.doors import MOST_HOPS
 from sopdesk.agent.tools.base import Offer, Tool, always
 from sopdesk.agent.tools.outside.address import Address
-from sopdesk.agent.tools.outside.servers import Listed, Server, document_of, load_servers, tool_name
+from sopdesk.agent.tools.outside.servers import Listed, Server, collaborator_name, document_of, load_servers, tool_name
 from sopdesk.errors import ConfigurationError, ToolError
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
@@ -34,12 +35,14 @@ class Gateway:
         self._apis: dict[str, tuple[str, Api]] = {}
 
     def offers(self, server: Server) -> dict[str, Offer]:
-        missing = [] if server.enabled else [f"sopdesk tool enable {server.name}"]
+        is_agent = server.kind == "a2a"
+        missing = [] if server.enabled else [f"sopdesk {'peer' if is_agent else 'tool'} enable {server.name}"]
         offers = {}
         for listed in server.tools:
             # What a server says of its own tools is not taken on trust.
-            is_read_only = listed.is_get or listed.name in server.read_only
-            call, name = partial(self._call, server, listed.name), tool_name(server.name, listed.name)
+            is_read_only = is_agent or listed.is_get or listed.name in server.read_only
+            name = collaborator_name(server.name) if is_agent else tool_name(server.name, listed.name)
+            call = partial(self._call, server, listed.name)
             made = Tool(name, listed.description, listed.parameters, call, has_side_effects=not is_read_only)
             offers[name] = Offer(
                 server.kind, server.name, always(made), missing=missing, user_groups=server.groups or None
@@ -95,13 +98,15 @@ class Gateway:
                 threading.Thread(target=_run_until_stopped, args=(self._loop,), name="tools", daemon=True).start()
             return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    async def _call(self, server: Server, name: str, arguments: dict[str, Any], _context: RunContext) -> Any:
+    async def _call(self, server: Server, name: str, arguments: dict[str, Any], context: RunContext) -> Any:
         server = await asyncio.to_thread(self._as_it_is_now, server)
         try:
             address = await asyncio.to_thread(lambda: server.whole_address(self._vault).resolved(self._vault))
         except ConfigurationError as error:
             raise ToolError("Nothing was done: the tool's credentials cannot be read. Tell an admin.") from error
         self.require_allowed(address)
+        if server.kind == "a2a":
+            return await self._ask(server, address, arguments["question"], context)
         if server.kind == "openapi":
             api = await asyncio.to_thread(self._api, server)
             return address.scrubbed(await api.call(address, name, arguments))
@@ -110,6 +115,23 @@ class Gateway:
             return await (await self._connection(server.name, address)).call(name, arguments)
 
         return address.scrubbed(await asyncio.wrap_future(self.submit(call())))
+
+    async def _ask(self, server: Server, address: Address, question: str, context: RunContext) -> dict[str, Any]:
+        from sopdesk.agent.tools.outside.a2a import send
+        from sopdesk.agent.tools.outside.peer_replies import as_result
+
+        if context.hops >= MOST_HOPS:
+            raise ToolError(f"The question has been passed on {MOST_HOPS} times. Do the agents call each other?")
+        metadata = {"sopdesk_hops": context.hops + 1} | ({"as_of": str(context.as_of)} if context.as_of else {})
+        card = await asyncio.to_thread(self._document, server)
+        return as_result(server.name, await send(address, card, question, metadata), context)
+
+    def _document(self, server: Server) -> dict[str, Any]:
+        with self._database.reading() as connection:
+            document = document_of(connection, server.name)
+        if document is None:
+            raise ToolError("Nothing was done: the tool has been removed.")
+        return document
 
     def _as_it_is_now(self, server: Server) -> Server:
         with self._database.reading() as connection:
@@ -133,11 +155,7 @@ class Gateway:
         from sopdesk.agent.tools.outside.openapi import Api
 
         if self._apis.get(server.name, ("",))[0] != server.revision:
-            with self._database.reading() as connection:
-                document = document_of(connection, server.name)
-            if document is None:
-                raise ToolError("Nothing was done: the tool has been removed.")
-            self._apis[server.name] = server.revision, Api(document)
+            self._apis[server.name] = server.revision, Api(self._document(server))
         return self._apis[server.name][1]
 
 

@@ -9,10 +9,11 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from sopdesk.access.credentials import Vault
+from sopdesk.agent.tools.base import COLLABORATOR_PREFIX
 from sopdesk.agent.tools.outside.address import Address
 from sopdesk.store.tables import tool_servers
 
-ServerKind = Literal["mcp", "openapi"]
+ServerKind = Literal["mcp", "openapi", "a2a"]
 
 MOST_TOOLS = 1000
 
@@ -34,6 +35,7 @@ class Server(BaseModel, frozen=True):
     enabled: bool
     groups: list[str]  # if any, only these and admins may use its tools
     read_only: list[str]  # by their own names
+    offered: list[str] = []  # to MCP clients
     tools: list[Listed]
     error: str | None  # of the last refresh
     revision: str = Field("", exclude=True)  # changes with the address or the document
@@ -64,6 +66,11 @@ def prefix_of(server: str) -> str:
 def tool_name(server: str, own_name: str) -> str:
     """The same wherever it is worked out, so an agent can be imported before its server is reached."""
     return prefix_of(server) + _safe(own_name, 64 - len(prefix_of(server)), r"[A-Za-z0-9_-]+")
+
+
+def collaborator_name(server: str) -> str:
+    """The tool through which an outside agent is asked."""
+    return f"{COLLABORATOR_PREFIX}{prefix_of(server)}a2a"
 
 
 def _safe(name: str, longest: int, allowed: str) -> str:

@@ -1,0 +1,52 @@
+"""Runs that go on when their client has left, as A2A tasks do."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+
+from sopdesk.agent.answers import Event, Started
+from sopdesk.errors import SopdeskError
+
+log = logging.getLogger(__name__)
+
+Progress = asyncio.Queue[Event | Exception | None]
+
+
+class Background:
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, events: AsyncGenerator[Event, None], on_interrupted: Callable[[str], None]) -> Progress:
+        """The queue gets the events, then any error, then None. `on_interrupted` gets the id if the server stops."""
+        progress: Progress = asyncio.Queue()
+        task = asyncio.create_task(_carry_on(events, progress, on_interrupted))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return progress
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+async def _carry_on(
+    events: AsyncGenerator[Event, None], progress: Progress, on_interrupted: Callable[[str], None]
+) -> None:
+    run_id = None
+    try:
+        async with aclosing(events):
+            async for event in events:
+                run_id = event.run_id if isinstance(event, Started) else run_id
+                progress.put_nowait(event)
+    except asyncio.CancelledError:
+        if run_id:
+            await asyncio.to_thread(on_interrupted, run_id)
+        raise
+    except Exception as error:
+        if not isinstance(error, SopdeskError):
+            log.exception("A task failed")
+        progress.put_nowait(error)
+    finally:
+        progress.put_nowait(None)

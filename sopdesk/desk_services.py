@@ -1,0 +1,148 @@
+"""A desk's services. Each is made on use, with the rights of the desk's caller."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sopdesk.access.audit import AuditLog
+from sopdesk.access.callers import Caller
+from sopdesk.access.credentials import Credentials
+from sopdesk.access.keys import Keys
+from sopdesk.access.users import Users
+from sopdesk.admin.documents import Documents
+from sopdesk.admin.glossaries import Glossaries
+from sopdesk.admin.job_worker import JobWorker
+from sopdesk.admin.jobs import Jobs
+from sopdesk.admin.knowledge_bases import KnowledgeBases
+from sopdesk.admin.upkeep import Upkeep
+from sopdesk.encoders.loading import Encoders
+from sopdesk.settings import Settings
+from sopdesk.store.database import Database
+from sopdesk.store.index.opening import Indexes
+
+if TYPE_CHECKING:
+    from sopdesk.agent.attachments import Attachments
+    from sopdesk.agent.records import Runs
+    from sopdesk.agent.tasks import Tasks
+    from sopdesk.agent.tools.shelf import Shelf
+    from sopdesk.agent.workspace import Workspace
+    from sopdesk.studio.agents import Agents
+    from sopdesk.studio.named_models import NamedModels
+    from sopdesk.studio.offered_tools import OfferedTools
+    from sopdesk.studio.peers import Peers
+    from sopdesk.studio.tool_servers import ToolServers
+    from sopdesk.studio.tools import Tools
+    from sopdesk.studio.workbench import Workbench
+
+
+class DeskServices:
+    settings: Settings
+    _database: Database
+    _indexes: Indexes
+    _encoders: Encoders
+    _shelves: Callable[[], "Shelf"]
+    _worker: JobWorker
+    _caller: Caller
+
+    @property
+    def caller(self) -> Caller:
+        return self._caller
+
+    @property
+    def knowledge_bases(self) -> KnowledgeBases:
+        return KnowledgeBases(self._database, self._encoders, self.settings, self._caller)
+
+    @property
+    def documents(self) -> Documents:
+        return Documents(self._database, self.settings, self._caller)
+
+    @property
+    def glossary(self) -> Glossaries:
+        return Glossaries(self._database, self._caller)
+
+    @property
+    def keys(self) -> Keys:
+        return Keys(self._database, self._caller)
+
+    @property
+    def users(self) -> Users:
+        return Users(self._database, self._caller)
+
+    @property
+    def credentials(self) -> Credentials:
+        return Credentials(self._database, self.settings, self._caller)
+
+    @property
+    def audit_log(self) -> AuditLog:
+        return AuditLog(self._database, self._caller)
+
+    @property
+    def jobs(self) -> Jobs:
+        return Jobs(self._database, self.settings, self._caller, self._encoders.embedder_name, self._worker.wake)
+
+    @property
+    def upkeep(self) -> Upkeep:
+        return Upkeep(self._database, self._indexes, self.settings, self._caller)
+
+    @property
+    def runs(self) -> "Runs":
+        from sopdesk.agent.records import Runs
+
+        return Runs(self._database, self.settings, self._caller)
+
+    @property
+    def agents(self) -> "Agents":
+        from sopdesk.studio.agents import Agents
+
+        return Agents(self._bench())
+
+    @property
+    def tools(self) -> "Tools":
+        from sopdesk.studio.tools import Tools
+
+        return Tools(self._bench())
+
+    @property
+    def tool_servers(self) -> "ToolServers":
+        from sopdesk.studio.tool_servers import ToolServers
+
+        return ToolServers(self._bench())
+
+    @property
+    def models(self) -> "NamedModels":
+        from sopdesk.studio.named_models import NamedModels
+
+        return NamedModels(self._bench())
+
+    @property
+    def attachments(self) -> "Attachments":
+        from sopdesk.agent.attachments import Attachments
+
+        return Attachments(self._database, self.settings, self._caller)
+
+    @property
+    def workspace(self) -> "Workspace":
+        from sopdesk.agent.workspace import Workspace
+
+        return Workspace(self._database, self._caller)
+
+    @property
+    def peers(self) -> "Peers":
+        from sopdesk.studio.peers import Peers
+
+        return Peers(self._bench())
+
+    @property
+    def offered_tools(self) -> "OfferedTools":
+        from sopdesk.studio.offered_tools import OfferedTools
+
+        return OfferedTools(self._bench())
+
+    def tasks_at(self, endpoint_id: str) -> "Tasks":
+        from sopdesk.agent.tasks import Tasks
+
+        return Tasks(self._database, self.settings, self._caller, endpoint_id)
+
+    def _bench(self) -> "Workbench":
+        from sopdesk.studio.workbench import Workbench
+
+        return Workbench(self._database, self.settings, self._shelves(), self._caller)
