@@ -17,6 +17,7 @@ from sopdesk.text.wording import Wording
 _PASSAGES_READ = 3
 _GAP_PENALTY, _MOST_GAPS = 5.0, 2
 _WEAK_BELOW = -9.2
+_UNRELATED_BELOW = 0.3  # cosine
 
 
 def is_weak(query: Query, ranked: Sequence[Candidate], passages: Sequence[Passage]) -> bool:
@@ -25,7 +26,15 @@ def is_weak(query: Query, ranked: Sequence[Candidate], passages: Sequence[Passag
     if not logits or ranked[0].is_named:
         return not passages
     found = "\n".join(f"{p.document} {p.section} {p.text}" for p in passages[:_PASSAGES_READ])
+    if max(logits) < 0 and _is_off_topic(query, ranked, found):
+        return True
     return max(logits) - _GAP_PENALTY * min(_gaps(query, found), _MOST_GAPS) < _WEAK_BELOW
+
+
+def _is_off_topic(query: Query, ranked: Sequence[Candidate], found: str) -> bool:
+    """Nothing ties it to the documents: no glossary term, no word and no likeness in meaning."""
+    likeness = max((candidate.dense for candidate in ranked if candidate.dense is not None), default=1)
+    return likeness < _UNRELATED_BELOW and not query.expansions and not words_shared(query.text, (), found)
 
 
 def _gaps(query: Query, found: str) -> int:

@@ -129,3 +129,8 @@ def test_follow_ups_are_completed(questions, query):
 
 def test_a_question_after_a_greeting_is_not_small_talk():
     assert is_small_talk("Hi there, thanks!") and not is_small_talk("你好，婚假幾天？")
+
+
+@pytest.mark.parametrize("question", ["How do I cook carbonara?", "怎么学吉他？"])
+def test_a_question_on_nothing_like_the_documents_is_not_found(handbook, question):
+    assert handbook.ask(question).status == "not_found"
