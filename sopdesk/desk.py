@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from sopdesk.agent.asking import Asking
     from sopdesk.agent.assembling import Version
     from sopdesk.agent.gaps import Gap
+    from sopdesk.agent.insights import Insights
     from sopdesk.agent.tools.shelf import Shelf
 
 Names = Sequence[str] | str | None
@@ -218,6 +219,13 @@ class Desk(DeskServices):
             raise InvalidInputError(f"days must be 1 or more, not {days}.")
         kept = self.settings.run_retention_days
         return find_gaps(self._database, self._encoders, min(days or kept, kept))
+
+    def insights(self, *, days: int = 30) -> "Insights":
+        """Questions, steps, latency and tokens, day by day."""
+        from sopdesk.agent.insights import insights
+
+        rules.require_admin(self._caller, "read the insights")
+        return insights(self._database, self.settings, days)
 
     def doctor(self) -> Checkup:
         """Check the database, the index, the encoders and optional programs, and try each model with a tool call."""

@@ -21,6 +21,7 @@ from sopdesk.store.index.opening import Indexes
 
 if TYPE_CHECKING:
     from sopdesk.agent.attachments import Attachments
+    from sopdesk.agent.conversations import Conversations
     from sopdesk.agent.records import Runs
     from sopdesk.agent.tasks import Tasks
     from sopdesk.agent.tools.shelf import Shelf
@@ -88,6 +89,12 @@ class DeskServices:
         from sopdesk.agent.records import Runs
 
         return Runs(self._database, self.settings, self._caller)
+
+    @property
+    def conversations(self) -> "Conversations":
+        from sopdesk.agent.conversations import Conversations
+
+        return Conversations(self._database, self.settings, self._caller)
 
     @property
     def agents(self) -> "Agents":

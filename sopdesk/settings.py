@@ -90,6 +90,7 @@ class Settings(BaseSettings):
     imap_groups: Listed = ()
     tool_modules: Listed = ()
     mcp_commands: Listed = ()
+    mcp_key: SecretStr | None = None
 
     run_retention_days: int = Field(90, ge=1, le=36_500)
     metrics_key: SecretStr | None = Field(None, min_length=16)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sopdesk.access import keys, sessions
 from sopdesk.access.callers import OPERATOR, Caller
+from sopdesk.access.key_sessions import LINK, SESSION, KeySessions
 from sopdesk.errors import NotFoundError
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 class Authentication:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
+        self._by_key = KeySessions(database, settings.admin_key.get_secret_value() if settings.admin_key else None)
 
     @cached_property
     def provider(self) -> "Provider":
@@ -35,10 +37,20 @@ class Authentication:
         return keys.holder_of(self._database, secret)
 
     def in_session(self, token: str) -> Caller:
-        return sessions.caller_of(self._database, token)
+        return self._by_key.caller_of(token) if token.startswith(SESSION) else sessions.caller_of(self._database, token)
 
     def start_session(self, caller: Caller) -> str:
         return sessions.start(self._database, caller, self._settings.session_hours)
 
+    def start_session_with_key(self, key: str) -> str:
+        return self._by_key.start(key, SESSION, self._settings.session_hours)
+
+    def link_for(self, key: str) -> str:
+        """A token that signs a browser in for the next hour, so that the key stays out of its history."""
+        return self._by_key.start(key, LINK, 1)
+
+    def start_session_from_link(self, token: str) -> str:
+        return self._by_key.start_from_link(token, self._settings.session_hours)
+
     def end_session(self, token: str) -> None:
-        sessions.end(self._database, token)
+        self._by_key.end(token) if token.startswith(SESSION) else sessions.end(self._database, token)

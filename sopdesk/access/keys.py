@@ -77,11 +77,27 @@ class Keys:
 
 
 def holder_of(database: Database, key: str) -> Caller:
+    return _holder(live_key(database, key))
+
+
+def holder_by_id(database: Database, key_id: str) -> Caller:
+    return _holder(_live(database, keys.c.id == key_id))
+
+
+def live_key(database: Database, key: str) -> KeyInfo:
+    return _live(database, keys.c.digest == digest_of(key))
+
+
+def _live(database: Database, where: sa.ColumnElement[bool]) -> KeyInfo:
     with database.reading() as connection:
-        row = connection.execute(_LIVE_KEYS.where(keys.c.digest == digest_of(key))).first()
+        row = connection.execute(_LIVE_KEYS.where(where)).mappings().first()
     if row is None:
         raise NotAuthenticatedError("That key is unknown or was revoked. An admin can run: sopdesk key create USER")
-    return Caller(row.user, row.role, tuple(row.groups))
+    return KeyInfo(**row)
+
+
+def _holder(key: KeyInfo) -> Caller:
+    return Caller(key.user, key.role, tuple(key.groups))
 
 
 def digest_of(secret: str) -> str:

@@ -10,9 +10,12 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller, checked_groups
+from sopdesk.admin.excerpts import Excerpt, SectionText, excerpt_of, sections_of
 from sopdesk.admin.history import EditionChanges, changes_between
 from sopdesk.errors import ConflictError, NotFoundError
 from sopdesk.ingest import succession
+from sopdesk.ingest.page_picture import page_picture
+from sopdesk.retrieval.results import SourceFields
 from sopdesk.settings import Day, Settings, checked_day
 from sopdesk.store import chunks, documents, editions, tables
 from sopdesk.store.database import Database
@@ -56,6 +59,35 @@ class Documents:
         with self._database.reading() as connection:
             found = rules.readable_document(connection, self._caller, document, knowledge_base)
             return editions.original_of(connection, self._edition(found, edition).id)
+
+    def sections(
+        self,
+        document: str,
+        knowledge_base: str | None = None,
+        *,
+        edition: int | None = None,
+        limit: int = DEFAULT_LIMIT,
+        cursor: str | None = None,
+    ) -> Page[SectionText]:
+        """As it was cut up for search."""
+        with self._database.reading() as connection:
+            found = rules.readable_document(connection, self._caller, document, knowledge_base)
+            [base] = rules.readable(connection, self._caller, [found.knowledge_base])
+            return sections_of(connection, self._edition(found, edition).id, base.embedder, limit, cursor)
+
+    def excerpt(self, source: SourceFields, quotes: Sequence[str], answer: str = "") -> Excerpt | None:
+        """The section behind a citation. None if the document no longer has those words there."""
+        with self._database.reading() as connection:
+            found = rules.readable_document(connection, self._caller, source.document_id, None)
+            edition = next((each for each in found.editions if each.number == source.edition), None)
+            return excerpt_of(connection, edition.id, source, quotes, answer) if edition else None
+
+    def page_picture(self, source: SourceFields, quotes: Sequence[str] = ()) -> bytes:
+        """A PNG of the PDF page that a citation names."""
+        pdf = self.original(source.document_id, edition=source.edition)
+        if not source.page or b"%PDF-" not in pdf[:1024]:
+            raise NotFoundError(f"{source.document} is not a PDF, so its pages have no pictures.")
+        return page_picture(pdf, source.page, quotes)
 
     def history(self, document: str, knowledge_base: str | None = None) -> Page[EditionChanges]:
         """The editions, earliest in force first, each with what it changed."""

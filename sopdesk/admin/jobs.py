@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller, checked_groups
@@ -35,6 +36,12 @@ class Job(IngestReport, frozen=True):
     document: str | None  # the one in hand
     created_at: datetime
     finished_at: datetime | None
+
+
+class RecentUploads(BaseModel, frozen=True):
+    failures: list[FileOutcome]
+    waiting: int
+    holdups: list[str]  # why they wait
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,22 @@ class Jobs:
         with self._database.reading() as connection:
             rows = jobs.load(connection, self._readable(connection), offset, limit + 1)
             return page_from([_job(connection, row) for row in rows], offset, limit)
+
+    def recent_uploads(self, knowledge_base: str) -> RecentUploads:
+        """What has yet to go in from the last week's jobs."""
+        all_jobs, files = tables.jobs.c, tables.job_files.c
+        with self._database.reading() as connection:
+            [base] = rules.readable(connection, self._caller, [knowledge_base])
+            query = sa.select(files.name, files.outcome, all_jobs.finished_at, all_jobs.error)
+            query = query.join_from(tables.job_files, tables.jobs).where(self._readable(connection))
+            query = query.where(all_jobs.knowledge_base_id == base.id, all_jobs.created_at >= runs.days_ago(7))
+            latest = {row.name: row for row in connection.execute(query.order_by(all_jobs.number))}.values()
+        waiting = [row for row in latest if row.outcome is None and row.finished_at is None]
+        return RecentUploads(
+            failures=[row.outcome for row in latest if row.outcome and row.outcome["status"] == "failed"],
+            waiting=len(waiting),
+            holdups=sorted({row.error for row in waiting if row.error}),
+        )
 
     def get(self, job_id: str) -> Job:
         with self._database.reading() as connection:

@@ -10,7 +10,7 @@ from sopdesk.agent.phrases import PHRASES, phrases_for
 from sopdesk.agent.records import RunRecord
 
 # These clients render Markdown. A picture's address, which a document may have dictated, would carry text away.
-_PICTURE = re.compile(r"(?<=!)(?=\[(?!\d+\](?![(\[])))|(?<=<)(?=[A-Za-z])")
+_PICTURE = re.compile(r"(?<=!)(?=\[)|(?<=\])(?=:)|(?<=<)(?=[A-Za-z])")  # and the definition of a link
 _WORD_JOINER = "\u2060"
 
 

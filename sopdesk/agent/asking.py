@@ -145,6 +145,7 @@ class Asking:
 
         started = Started(run_id=new_id(), conversation_id=request.conversation_id or new_id())
         key = digest(caller.name, idempotency_key) if idempotency_key else None
+        asked = digest(request, *self.door.earlier)
         row = {
             "id": started.run_id,
             "agent": agent.name,
@@ -155,9 +156,9 @@ class Asking:
             **self.door.columns(),
         }
         with self.services.database.writing() as connection:
-            if key and (first := _first_with_key(connection, key, digest(request))):
+            if key and (first := _first_with_key(connection, key, asked)):
                 return first
-            keyed = {"request_key": key, "request_digest": digest(request) if key else None}
+            keyed = {"request_key": key, "request_digest": asked if key else None}
             runs.insert(connection, caller.name, started.conversation_id, **row, **keyed)
             attachments.keep_with(connection, started.conversation_id, attached)
         return Run(self.services, agent, models, started, state)
@@ -188,7 +189,7 @@ class Asking:
                 raise NotFoundError("That run waits for no approval with that id.")
             state = RunState.model_validate_json(checkpoint)
             require_still_allowed(connection, self.services.caller, state.team)
-            side_effects.decide(connection, run_id, approval_id, approve)
+            side_effects.decide(connection, run_id, approval_id, approve, self.door.message_id)
             if len(pending) > 1:
                 return started
             runs.update(connection, run_id, status="running", alive_at=datetime.now(UTC))
@@ -208,10 +209,7 @@ class Asking:
     def _earlier(self, conversation_id: str) -> tuple[list[Exchange], list[str]]:
         """Its questions and answers, and the documents that those answers saw."""
         with self.services.database.reading() as connection:
-            owner = runs.owner_of(connection, conversation_id) if conversation_id.isalnum() else None
-            if owner is None and self.door.context_id:  # an A2A client may name a context before it exists
-                return [], []
-            if owner != self.services.caller.name:
+            if not conversation_id.isalnum() or runs.owner_of(connection, conversation_id) != self.services.caller.name:
                 raise NotFoundError("You have no conversation with that id. Leave it out to start a new one.")
             columns = tables.runs.c
             ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])

@@ -11,6 +11,7 @@ from sopdesk.agent.prompt import NOT_FOUND_MARK
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.retrieval.results import Passage
 from sopdesk.text.fold import fold
+from sopdesk.text.locating import places_of
 from sopdesk.text.sections import Section, page_at
 
 # [1] and [1, 2], and what models write instead: [^1], [Source 1], [n=1], 【1†source】.
@@ -18,7 +19,7 @@ MARKER = re.compile(
     r"[\[【](?:\^|n ?= ?|(?:[Ss]ource|[Pp]assage|[來来]源)[:：]? ?)?(\d{1,3}(?: ?[,，、] ?\d{1,3}){0,9})"
     r"(?:†\w{0,20})?[\]】]"
 )
-_ANY_MARK = re.compile(rf"{MARKER.pattern}|{re.escape(NOT_FOUND_MARK)}", re.IGNORECASE)
+ANY_MARK = re.compile(rf"{MARKER.pattern}|{re.escape(NOT_FOUND_MARK)}", re.IGNORECASE)
 _UNFINISHED_MARK = re.compile(r"[\[【][^\[【\]】\n]{0,50}\Z")
 
 
@@ -61,7 +62,8 @@ class CitedText:
         for n, (cited, claim) in enumerate(self._claims.items(), 1):
             passage = cited.passage
             quote = cited.quote or _supporting_line(question, claim, passage, reranker())
-            page = page_at(passage.pages, passage.text.find(quote)) or passage.page
+            places = places_of(quote, passage.text, self.text)
+            page = page_at(passage.pages, places[0].start if places else 0) or passage.page
             found.append(Citation(**{**dict(passage), "page": page}, n=n, quote=quote))
         return found
 
@@ -78,7 +80,7 @@ class CitedText:
 
     def _show(self, text: str) -> str:
         shown, position = len(self.text), 0
-        for mark in _ANY_MARK.finditer(text):
+        for mark in ANY_MARK.finditer(text):
             self._append(text[position : mark.start()])
             position = mark.end()
             if mark[1] is None:

@@ -17,6 +17,7 @@ class Phrases:
     cancelled: str
     refused: str
     needs_approval: str
+    unreachable: str
     approve_at: str
     sources: str
     unchecked: str
@@ -34,6 +35,7 @@ PHRASES: dict[Language, Phrases] = {
         cancelled="這次查詢在得到答案前就被取消了。",
         refused="語言模型拒絕回答這個問題，請向人資確認。",
         needs_approval="這項操作需要您確認後才會執行。",
+        unreachable="目前無法取得外部助理的回答，請稍後再試，或向人資確認。",
         approve_at="請到這裡同意或拒絕：",
         sources="來源：",
         unchecked="注意：這則回答有內容未通過查核，請對照原文或向人資確認。",
@@ -49,6 +51,7 @@ PHRASES: dict[Language, Phrases] = {
         cancelled="这次查询在得到答案前就被取消了。",
         refused="语言模型拒绝回答这个问题，请向人事部门确认。",
         needs_approval="这项操作需要您确认后才会执行。",
+        unreachable="目前无法获得外部智能体的回答，请稍后再试，或向人事部门确认。",
         approve_at="请到这里同意或拒绝：",
         sources="来源：",
         unchecked="注意：这条回答有内容未通过核查，请对照原文或向人事部门确认。",
@@ -64,6 +67,7 @@ PHRASES: dict[Language, Phrases] = {
         cancelled="This run was cancelled before it had an answer.",
         refused="The language model declined to answer this. Please ask HR.",
         needs_approval="This action waits for your approval.",
+        unreachable="The outside agent that knows this gave no answer. Try again later, or ask HR.",
         approve_at="Approve or deny it at:",
         sources="Sources:",
         unchecked="Caution: part of this answer failed its check. Compare it with the source, or ask HR.",

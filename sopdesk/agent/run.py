@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime
 from functools import partial
 
 from pydantic_ai.models import Model
@@ -16,6 +17,7 @@ from sopdesk.agent.phrases import phrases_for
 from sopdesk.agent.providers import in_use
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.ledger import Ledger
+from sopdesk.agent.tools.outside.servers import is_outside_collaborator
 from sopdesk.errors import ModelError, StorageError
 from sopdesk.retrieval.results import ELSEWHERE, Notice
 from sopdesk.store import runs
@@ -76,6 +78,7 @@ class Run:
                     await opened.enter_async_context(in_use(model))
                 await self._loop.run()
             self._never_silent()
+            self._fail_if_cut_off()
             answer = await asyncio.to_thread(self._answer)
         except BaseException as error:
             self._is_ending = True
@@ -131,6 +134,15 @@ class Run:
             self._speaker.said.says_not_found = True
         self._speaker.say(by_status.get(self._status(), phrases.not_found))
 
+    def _fail_if_cut_off(self) -> None:
+        """If the one source was an outside agent that is down, "not found" would blame the documents."""
+        failed = [step.tool for step in every_step(self._state.steps) if not step.result.success]
+        lacks_one = any(map(is_outside_collaborator, [*failed, *self._agent.missing_tools]))
+        if lacks_one and not self._state.evidence.searches and self._status() == "not_found":
+            self._state.stop_reason = "error"
+            self._speaker.withdraw()
+            self._speaker.say(phrases_for(self._state.question).unreachable)
+
     def _status(self) -> Status:
         state = self._state
         if state.stop_reason in ("refusal", "model_failed", "error"):
@@ -166,7 +178,7 @@ class Run:
         self._observation.close(answer)
         columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage")}
         columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(state.seconds * 1000)}
-        columns["step_count"] = len(list(every_step(answer.steps)))
+        columns |= {"step_count": len(list(every_step(answer.steps))), "alive_at": datetime.now(UTC)}
         checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None
         documents = {passage.document_id for passage in state.evidence.passages} | set(state.earlier_documents)
         documents.discard(ELSEWHERE)

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from sopdesk.access.callers import Caller
 from sopdesk.agent.records import RunRecord, own_runs, record_of
-from sopdesk.agent.tools.ledger import digest
 from sopdesk.settings import Settings
 from sopdesk.store import runs, tables
 from sopdesk.store.database import Database
@@ -19,6 +19,7 @@ _RUNS = tables.runs.c
 class TaskRecord(RunRecord, frozen=True):
     context_id: str
     message_id: str
+    changed_at: datetime
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,17 @@ class Tasks:
     _caller: Caller
     _endpoint_id: str
 
-    def conversation_of(self, context_id: str) -> str:
+    def latest_in(self, context_id: str) -> TaskRecord | None:
         """Two callers, or two agents, may use the same context id and never meet."""
-        return digest(self._caller.name, self._endpoint_id, context_id)
+        return self._one(_RUNS.context_id == context_id)
+
+    def was_decided_by(self, task_id: str, message_id: str) -> bool:
+        decided = (tables.approvals.c.run_id == task_id) & (tables.approvals.c.message_id == message_id)
+        with self._database.reading() as connection:
+            return bool(connection.scalar(sa.select(sa.exists().where(decided))))
 
     def get(self, task_id: str) -> TaskRecord | None:
-        with self._database.reading() as connection:
-            return next(iter(self._load(connection, self._own() & (_RUNS.id == task_id), 0, 1)), None)
+        return self._one(_RUNS.id == task_id)
 
     def find(
         self, context_id: str, statuses: Collection[str] | None, was_cancelled: bool, limit: int, cursor: str
@@ -55,6 +60,10 @@ class Tasks:
             for row in runs.load(connection, self._own() & (_RUNS.id == task_id) & (_RUNS.stop_reason == "cancelled")):
                 runs.update(connection, row.id, status="failed", stop_reason="interrupted")
 
+    def _one(self, where: sa.ColumnElement[bool]) -> TaskRecord | None:
+        with self._database.reading() as connection:
+            return next(iter(self._load(connection, self._own() & where, 0, 1)), None)
+
     def _own(self) -> sa.ColumnElement[bool]:
         return own_runs(self._settings, self._caller) & (_RUNS.endpoint_id == self._endpoint_id)
 
@@ -66,6 +75,7 @@ class Tasks:
                 **dict(record_of(connection, self._caller, row)),
                 context_id=row.context_id or "",
                 message_id=row.message_id or "",
+                changed_at=max(row.created_at, row.alive_at),
             )
             for row in runs.load(connection, where, offset, limit)
         ]

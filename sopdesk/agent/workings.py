@@ -12,6 +12,7 @@ from sopdesk.agent.answers import every_step
 from sopdesk.agent.state import RunState
 from sopdesk.agent.tools.arithmetic import calculate
 from sopdesk.agent.tools.calculator import CALCULATOR
+from sopdesk.agent.tools.outside.servers import is_outside_collaborator
 from sopdesk.agent.tools.search_docs import SEARCH_DOCS
 from sopdesk.errors import InvalidInputError
 from sopdesk.text.quantities import Quantity
@@ -33,7 +34,7 @@ def workings_of(state: RunState) -> Workings:
     worked = Workings()
     for step in every_step(state.steps):
         # A collaborator's words prove nothing. Its passages and its tools' results do.
-        if step.tool == SEARCH_DOCS or step.agent or not step.result.success:
+        if step.tool == SEARCH_DOCS or step.agent or is_outside_collaborator(step.tool) or not step.result.success:
             continue
         given, results = list(_leaves(step.arguments)), list(_leaves(step.result.data))
         if step.tool == CALCULATOR.name:

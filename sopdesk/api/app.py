@@ -1,16 +1,19 @@
 """The application."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
 
 from sopdesk.api import (
     agents,
     ask,
+    console,
     documents,
     jobs,
     knowledge,
@@ -26,11 +29,15 @@ from sopdesk.api import (
     upkeep,
 )
 from sopdesk.api.background import Background
+from sopdesk.api.console.pages import refusal
 from sopdesk.api.gate import Gate
-from sopdesk.api.problems import Problem, answer_errors_as_problems
+from sopdesk.api.problems import Problem, answer_errors
 from sopdesk.api.protocols import add_protocols
 from sopdesk.desk import Desk
 from sopdesk.waiting import promptly
+
+_SWAGGER_VERSION = "5.36.0"
+_SWAGGER_HASH = "sha384-fUpRgC19yPykTqzdrUbdAg8NTiu16NEKf9U12J+IJWCg8/1mEI8f2+PEIz60Wyd+"  # of swagger-ui-bundle.js
 
 
 def create_app(desk: Desk) -> FastAPI:
@@ -46,25 +53,30 @@ def create_app(desk: Desk) -> FastAPI:
     app = FastAPI(
         title="sopdesk",
         version=version("sopdesk"),
+        docs_url=None,
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
         lifespan=carrying_out_jobs,
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
     app.state.desk, app.state.background = desk, Background()
-    app.add_middleware(Gate, desk=desk)
+    app.state.drawing = asyncio.Semaphore(2)  # pictures of PDF pages, each a process
+    app.add_middleware(Gate, desk=desk, refusal=refusal)
     app.add_middleware(monitoring.Watch)
-    answer_errors_as_problems(app)
+    answer_errors(app, refusal)
     app.include_router(monitoring.router)
     app.include_router(sign_in.router)
     for module in (ask, search, runs, knowledge, documents, jobs, agents, tools, peers, own_files, people, upkeep):
         app.include_router(module.router, prefix="/v1")
     app.include_router(openai_style.router, prefix="/v1")
     add_protocols(app)
+    app.include_router(console.router, include_in_schema=False)
 
-    @app.get("/", include_in_schema=False)
-    async def front_page() -> RedirectResponse:
-        return RedirectResponse("docs")
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> HTMLResponse:
+        """Its script comes from elsewhere and runs with an admin's cookie, so only one known file may."""
+        page = bytes(get_swagger_ui_html(openapi_url="openapi.json", title="sopdesk").body).decode()
+        page = re.sub(r"swagger-ui-dist@\d+/", f"swagger-ui-dist@{_SWAGGER_VERSION}/", page)
+        return HTMLResponse(page.replace("<script src=", f'<script integrity="{_SWAGGER_HASH}" crossorigin src='))
 
     @app.get("/healthz", tags=["health"])
     async def is_alive() -> dict[str, str]:

@@ -10,6 +10,8 @@ from sopdesk.errors import SopdeskError
 
 log = logging.getLogger(__name__)
 
+GRACE_SECONDS = 8  # that a stopping server gives its tasks, and so has time left to tell their clients
+
 Progress = asyncio.Queue[Event | Exception | None]
 
 
@@ -25,9 +27,13 @@ class Background:
         task.add_done_callback(self._tasks.discard)
         return progress
 
-    async def close(self) -> None:
+    def interrupt(self) -> None:
         for task in self._tasks:
-            task.cancel()
+            if not task.cancelling():
+                task.cancel()
+
+    async def close(self) -> None:
+        self.interrupt()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
 

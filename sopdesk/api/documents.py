@@ -6,6 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Response
 
 from sopdesk.admin.documents import DocumentWithText
+from sopdesk.admin.excerpts import SectionText
 from sopdesk.admin.history import EditionChanges
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
@@ -55,6 +56,19 @@ def download(name: str, document_id: str, desk: CallersDesk, edition: int | None
     file_name = quote(found.document.rstrip("/").rpartition("/")[2][-200:], safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}", "X-Content-Type-Options": "nosniff"}
     return Response(desk.documents.original(document_id, name, edition=found.edition), 200, headers, _BYTES)
+
+
+@router.get("/{document_id}/sections")
+def list_sections(
+    name: str,
+    document_id: str,
+    desk: CallersDesk,
+    edition: int | None = None,
+    limit: int = DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Page[SectionText]:
+    """As it was cut up for search."""
+    return desk.documents.sections(document_id, name, edition=edition, limit=limit, cursor=cursor)
 
 
 @router.get("/{document_id}/editions")

@@ -5,23 +5,30 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 from fastapi.security import HTTPBearer
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sopdesk.agent import attachments
-from sopdesk.api.problems import problem_of
+from sopdesk.api.problems import Refusal
 from sopdesk.desk import Desk
 from sopdesk.errors import ForbiddenError, NotAuthenticatedError, SopdeskError
 from sopdesk.studio import structured
 from sopdesk.waiting import promptly
 
 _UPLOADS = re.compile(r"/v1/knowledge-bases/([^/]+)/documents")
-OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json", "/auth/login", "/auth/callback"})
-_CARDS = re.compile(r"/nb/a2a/[^/]+/\.well-known/agent-card\.json")
+_OPEN_PATHS = re.compile(
+    r"/(healthz|readyz|docs|openapi\.json|sign-in|auth/(login|callback|key|link)|static/.*)"
+    r"|/nb/a2a/[^/]+/\.well-known/agent-card\.json"
+)
 SESSION_COOKIE = "sopdesk_session"
+FORWARDED = {
+    "proto": r"https?",
+    "host": r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:]+\])(?::\d{1,5})?",
+    "prefix": r"(?:/[A-Za-z0-9._~-]+)+/?",
+}
 _MB = 2**20
 _FILE_MEGABYTES = {
     "/v1/attachments": attachments.MOST_MEGABYTES,
@@ -31,18 +38,19 @@ _FILE_MEGABYTES = {
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, desk: Desk) -> None:
-        self._app, self._desk = app, desk
+    def __init__(self, app: ASGIApp, desk: Desk, refusal: Refusal) -> None:
+        self._app, self._desk, self._refusal = app, desk, refusal
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and not _is_open(scope["path"]):
+        if scope["type"] == "http":
             request = Request(scope)
-            try:
-                request.state.desk = await promptly(lambda: self._admit(request))
-            except SopdeskError as error:
-                return await problem_of(error).response(scope["path"])(scope, receive, send)
             receive = _limited(receive, request.headers, 1 + self._file_megabytes(scope["path"]))
-            send = _uncached(send)
+            if not _OPEN_PATHS.fullmatch(scope["path"]):
+                try:
+                    request.state.desk = await promptly(lambda: self._admit(request))
+                except SopdeskError as error:
+                    return await self._refusal(request, error)(scope, receive, send)
+                send = _uncached(send)
         return await self._app(scope, receive, send)
 
     def _file_megabytes(self, path: str) -> int:
@@ -60,23 +68,35 @@ class Gate:
 
     def _desk_for(self, request: Request) -> Desk:
         if "authorization" not in request.headers and (session := request.cookies.get(SESSION_COOKIE)):
-            _require_our_own_page(request, site_of(request, self._desk))
+            require_our_own_page(request, site_of(request, self._desk))
             return self._desk.with_session(session)
         key, scraper = _bearer_key(request.headers), self._desk.settings.metrics_key
         is_scraper = scraper and hmac.compare_digest(key.encode(), scraper.get_secret_value().encode())
         return self._desk if is_scraper and request.scope["path"] == "/metrics" else self._desk.with_key(key)
 
 
-def _is_open(path: str) -> bool:
-    return path in OPEN_PATHS or bool(_CARDS.fullmatch(path))
-
-
 def site_of(request: Request, desk: Desk) -> str:
     """Where browsers reach this service."""
-    return desk.settings.public_url or str(request.base_url).rstrip("/")
+    return desk.settings.public_url or _forwarded_site(request)
 
 
-def _require_our_own_page(request: Request, site: str) -> None:
+def _forwarded_site(request: Request) -> str:
+    first = request.headers.get("forwarded", "").partition(",")[0]
+    standard = {name.lower(): value for name, value in re.findall(r'(\w+)="?([^;"]*)', first)}
+    site = {"proto": request.url.scheme, "host": request.url.netloc, "prefix": request.base_url.path}
+    for name, allowed in FORWARDED.items():
+        given = request.headers.get(f"x-forwarded-{name}", standard.get(name, "")).partition(",")[0].strip()
+        if re.fullmatch(allowed, given) and given != request.url.hostname:  # nginx's $host lacks the port
+            site[name] = given
+    return "{proto}://{host}{prefix}".format_map(site).rstrip("/")
+
+
+def set_cookie(reply: Response, site: str, name: str, value: str, seconds: int) -> None:
+    reply.set_cookie(name, value, max_age=seconds, secure=site.startswith("https:"), httponly=True, samesite="lax")
+    reply.headers["Cache-Control"] = "no-store"
+
+
+def require_our_own_page(request: Request, site: str) -> None:
     """A browser sends its cookie with a form from any page on the company's domain, but says whose page it was."""
     if request.method in ("GET", "HEAD") or request.headers.get("sec-fetch-site") == "same-origin":
         return

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
+from fastapi import Request
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -22,6 +23,7 @@ from sopdesk.agent.as_text import as_text
 from sopdesk.agent.doors import Door
 from sopdesk.agent.tools.base import COLLABORATOR_PREFIX, Tool
 from sopdesk.api.bodies import Body
+from sopdesk.api.gate import site_of
 from sopdesk.api.problems import problem_of
 from sopdesk.desk import Desk
 from sopdesk.errors import SopdeskError
@@ -42,9 +44,11 @@ class Ask(Body):
     as_of: date | None = Field(None, description="Only to use the rules in force on another day, as YYYY-MM-DD.")
 
 
-async def serve_request(desk: Desk, site: str, scope: Scope, receive: Receive, send: Send) -> None:
+async def serve_request(scope: Scope, receive: Receive, send: Send) -> None:
     """With no session, so any replica can take any request. A key guards it, so any Host will do."""
-    ours = urlsplit(site)
+    request = Request(scope)
+    desk: Desk = request.state.desk
+    ours = urlsplit(site := site_of(request, desk))
     security = TransportSecuritySettings(validate_host=False, allowed_origins=[f"{ours.scheme}://{ours.netloc}"])
     manager = StreamableHTTPSessionManager(
         _server(lambda: desk, site),

@@ -1,10 +1,11 @@
 """Errors as RFC 9457 problem details, or in the form of the protocol that a path speaks."""
 
 import re
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
@@ -63,7 +64,7 @@ class Problem(BaseModel, frozen=True):
             headers |= {"x-should-retry": "false"} if self.run_id or self.status == 409 else {}
             return JSONResponse(self.for_openai(), 400 if self.status == 422 else self.status, headers)
         if _JSON_RPC.fullmatch(path):
-            error = {"code": -32600 if self.status < 500 else -32603, "message": self.detail}
+            error = {"code": -32000 if self.status < 500 else -32603, "message": self.detail}
             return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": error}, self.status, headers)
         if path.startswith("/nb/a2a/"):
             error = {"code": self.status, "status": _GOOGLE_STATUSES.get(self.status, "INVALID_ARGUMENT")}
@@ -89,9 +90,16 @@ def problem_of(error: Exception) -> Problem:
     )
 
 
-def answer_errors_as_problems(app: FastAPI) -> None:
-    async def handle(request: Request, error: Exception) -> JSONResponse:
-        return problem_of(error).response(request.scope["path"], getattr(error, "headers", None))
+Refusal = Callable[[Request, Exception], Response]
+
+
+def as_problem(request: Request, error: Exception) -> Response:
+    return problem_of(error).response(request.scope["path"], getattr(error, "headers", None))
+
+
+def answer_errors(app: FastAPI, refusal: Refusal) -> None:
+    async def handle(request: Request, error: Exception) -> Response:
+        return refusal(request, error)
 
     for kind in (errors.SopdeskError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, handle)

@@ -4,7 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from sopdesk.agent.conversations import ConversationSummary
 from sopdesk.agent.gaps import Gap, as_csv
+from sopdesk.agent.insights import Insights
 from sopdesk.agent.records import Feedback, Rating, RunRecord, RunStatus, RunSummary
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
@@ -38,6 +40,20 @@ def get_run(run_id: str, desk: CallersDesk) -> RunRecord:
 @router.post("/runs/{run_id}/feedback")
 def rate_run(run_id: str, request: FeedbackRequest, desk: CallersDesk) -> Feedback:
     return desk.runs.rate(run_id, request.rating, request.comment)
+
+
+@router.get("/conversations")
+def list_conversations(
+    desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+) -> Page[ConversationSummary]:
+    """Your own, latest first. `/runs?conversation_id=` has the questions of one."""
+    return desk.conversations.list(limit=limit, cursor=cursor)
+
+
+@router.get("/insights")
+def show_insights(desk: CallersDesk, days: int = 30) -> Insights:
+    """For admins."""
+    return desk.insights(days=days)
 
 
 @router.get("/gaps", response_model=Page[Gap], responses={200: {"content": {"text/csv": {}}}})

@@ -1,15 +1,16 @@
-"""Signing a browser in through OpenID Connect, and out again."""
+"""Signing a browser in, with a key or through OpenID Connect, and out again."""
 
 import hmac
 import secrets
 from typing import Annotated
 from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from sopdesk.access.callers import Caller
-from sopdesk.api.gate import SESSION_COOKIE, CallersDesk, site_of
+from sopdesk.api.console.pages import own_path, root_of, sign_in_page
+from sopdesk.api.gate import SESSION_COOKIE, CallersDesk, require_our_own_page, set_cookie, site_of
 from sopdesk.desk import Desk
 from sopdesk.errors import NotAuthenticatedError, NotFoundError
 
@@ -30,7 +31,7 @@ def login(
         raise NotFoundError("Signing in with a browser is not set up. An admin can set SOPDESK_OIDC_CLIENT_ID.")
     state, nonce, verifier = (secrets.token_urlsafe(32) for _ in range(3))
     reply = RedirectResponse(provider.sign_in_url(f"{site}/auth/callback", state, nonce, verifier), 303)
-    _set_cookie(reply, site, _PENDING_COOKIE, f"{state}.{nonce}.{verifier}.{quote(then, safe='')}", _PENDING_SECONDS)
+    set_cookie(reply, site, _PENDING_COOKIE, f"{state}.{nonce}.{verifier}.{quote(then, safe='')}", _PENDING_SECONDS)
     return reply
 
 
@@ -46,16 +47,38 @@ def callback(request: Request, state: str = "", code: str = "", error: str = "")
         raise NotAuthenticatedError(f"This sign-in is too old, or began elsewhere. Start again at {site}/auth/login.")
     _, nonce, verifier, then = pending
     token = desk.authentication.start_session(provider.signed_in(f"{site}/auth/callback", code, nonce, verifier))
-    reply = RedirectResponse(f"{site}/{unquote(then).lstrip('/')}", 303)
-    _set_cookie(reply, site, SESSION_COOKIE, token, round(desk.settings.session_hours * 3600))
-    _set_cookie(reply, site, _PENDING_COOKIE, "", 0)
+    reply = _signed_in(request, token, f"{site}/{unquote(then).lstrip('/')}")
+    set_cookie(reply, site, _PENDING_COOKIE, "", 0)
     return reply
+
+
+@router.post("/auth/key", include_in_schema=False)
+def with_key(
+    request: Request, key: Annotated[str, Form()] = "", then: Annotated[str, Form(alias="next", max_length=2000)] = "/"
+) -> Response:
+    desk: Desk = request.app.state.desk
+    require_our_own_page(request, site_of(request, desk))  # or another page could sign its visitor in as someone else
+    try:
+        token = desk.authentication.start_session_with_key(key.strip())
+    except NotAuthenticatedError:
+        return sign_in_page(request, 401, then, "wrong_key")
+    return _signed_in(request, token, root_of(request) + own_path(then))
+
+
+@router.get("/auth/link", include_in_schema=False)
+def with_link(request: Request, token: str = "") -> Response:
+    """The link that `sopdesk demo` and a first `sopdesk serve` print."""
+    desk: Desk = request.app.state.desk
+    try:
+        return _signed_in(request, desk.authentication.start_session_from_link(token), f"{root_of(request)}/")
+    except NotAuthenticatedError:
+        return sign_in_page(request, 401, "/", "old_link")
 
 
 @router.post("/auth/logout", status_code=204, response_class=Response)
 def logout(request: Request, reply: Response, desk: CallersDesk) -> None:
     desk.authentication.end_session(request.cookies.get(SESSION_COOKIE, ""))
-    _set_cookie(reply, site_of(request, desk), SESSION_COOKIE, "", 0)
+    set_cookie(reply, site_of(request, desk), SESSION_COOKIE, "", 0)
 
 
 @router.get("/v1/me")
@@ -63,6 +86,7 @@ def who_am_i(desk: CallersDesk) -> Caller:
     return desk.caller
 
 
-def _set_cookie(reply: Response, site: str, name: str, value: str, seconds: int) -> None:
-    reply.set_cookie(name, value, max_age=seconds, secure=site.startswith("https:"), httponly=True, samesite="lax")
-    reply.headers["Cache-Control"] = "no-store"
+def _signed_in(request: Request, token: str, url: str) -> RedirectResponse:
+    desk, reply = request.app.state.desk, RedirectResponse(url, 303)
+    set_cookie(reply, site_of(request, desk), SESSION_COOKIE, token, round(desk.settings.session_hours * 3600))
+    return reply

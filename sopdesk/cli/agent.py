@@ -62,6 +62,9 @@ def save(
     collaborators: Annotated[
         list[str] | None, _many("--collaborator", "AGENT", "Add a published or outside agent")
     ] = None,
+    peers: Annotated[
+        list[str] | None, _many("--peer", "NAME", "Add an outside agent, though ours has its name")
+    ] = None,
     removed: Annotated[list[str] | None, _many("--remove", "NAME", "Take out a tool or collaborator")] = None,
     kbs: Annotated[list[str] | None, _many("--kb", "NAME", "The knowledge bases that it searches")] = None,
     settings: Annotated[list[str] | None, _many("--set", "TOOL.SETTING=VALUE", "Such as search_docs.top_k=3")] = None,
@@ -90,10 +93,12 @@ def save(
         fields["model"] = model or None
     own = pairs(settings, "--set") | ({"search_docs.knowledge_bases": kbs} if kbs else {})
     with open_desk() as desk:
-        if tools or collaborators or removed or own:
+        if tools or collaborators or peers or removed or own:
             start = _draft(desk, agent) if not is_new else AgentSpec(tools=[]) if tools else AgentSpec()
             draft, outside = start.model_dump() | fields, _outside(desk, collaborators or [])
-            draft["outside_collaborators"] = [*dict.fromkeys([*draft["outside_collaborators"], *outside])]
+            draft["outside_collaborators"] = [
+                *dict.fromkeys([*draft["outside_collaborators"], *outside, *(peers or ())])
+            ]
             inside = [each for each in collaborators or () if each not in outside]
             fields |= _with_changes(draft, tools or [], inside, removed or [], own)
         if is_new:

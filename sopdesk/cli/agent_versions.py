@@ -22,12 +22,12 @@ Version = Annotated[str | None, typer.Option(metavar="N|draft", help="Default: t
 def publish(
     agent: AgentName,
     text: Annotated[str, typer.Option("--note", help="What changed.")] = "",
-    a2a: Annotated[bool | None, typer.Option(help="Open or close its A2A endpoint. Default: as it was.")] = None,
+    a2a: Annotated[bool, typer.Option("--a2a", help="Open an A2A endpoint for it too.")] = False,
     as_json: Json = False,
 ) -> None:
     """Make the draft a new version, which users then reach."""
     with open_desk() as desk:
-        published, shown = desk.agents.publish(agent, text, a2a=a2a), desk.agents.get(agent)
+        published, shown = desk.agents.publish(agent, text, a2a=a2a or None), desk.agents.get(agent)
     say_result(published, as_json, f"Published version {published.version} of '{shown.name}'.")
     if shown.a2a and not as_json:
         show_endpoint(published)
@@ -37,6 +37,21 @@ def publish(
         note(f"Warning: {problem}")
     if shown.access == "private":
         note(f"It is private. To share it: sopdesk agent edit {shown.name} --access open")
+
+
+@app.command("a2a")
+def endpoint(
+    agent: AgentName,
+    close: Annotated[bool, typer.Option("--close", help="Close it. Opened again, it has the same id.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show or close an agent's A2A endpoint."""
+    with open_desk() as desk:
+        if close:
+            desk.agents.close_endpoint(agent)
+            return say(json.dumps({"deleted": True}) if as_json else f"Closed the A2A endpoint of '{agent}'.")
+        found = desk.agents.endpoint(agent)
+    return say_json(found) if as_json else show_endpoint(found)
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import json
 import secrets
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,7 +11,12 @@ from sopdesk.cli.ask import show_answer
 from sopdesk.cli.ingest import show_report
 from sopdesk.cli.options import Host, Port
 from sopdesk.cli.output import note, say, showing_progress
-from sopdesk.cli.serve import run_server
+from sopdesk.cli.serve import run_server, sign_in_link
+
+if TYPE_CHECKING:
+    from pydantic import SecretStr
+
+    from sopdesk.desk import Desk
 
 QUESTION = "我年資 2 年 10 個月，特休可以休幾天？"
 
@@ -23,7 +28,7 @@ def handbook() -> Path:
 
 
 def demo(
-    serve: Annotated[bool, typer.Option(help="Serve the API after the first answer.")] = True,
+    serve: Annotated[bool, typer.Option(help="Serve the console and the API after the first answer.")] = True,
     host: Host = None,
     port: Port = None,
 ) -> None:
@@ -44,10 +49,12 @@ def demo(
         show_answer(desk, QUESTION)
         note("\nFor your own documents: sopdesk ingest FOLDER, then sopdesk ask QUESTION")
         if serve:
-            run_server(desk, lambda url: _show_example(url, key if isinstance(key, str) else "$SOPDESK_ADMIN_KEY"))
+            run_server(desk, lambda url: _show_ways_in(desk, url, key))
 
 
-def _show_example(url: str, key: str) -> None:
+def _show_ways_in(desk: "Desk", url: str, given: "str | SecretStr") -> None:
+    key, secret = (given, given) if isinstance(given, str) else ("$SOPDESK_ADMIN_KEY", given.get_secret_value())
     body = json.dumps({"question": "出差住宿一晚可以報多少？"}, ensure_ascii=False)
     say(f'\nAsk over HTTP while this runs:\n\n  curl {url}/v1/ask -H "Authorization: Bearer {key}" \\')
     say(f"    -H 'Content-Type: application/json' -d '{body}'\n")
+    say(f"Or open the console. This link signs you in for the next hour:\n\n  {sign_in_link(desk, url, secret)}\n")

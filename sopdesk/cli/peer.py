@@ -96,7 +96,7 @@ def scan(
     elif report.agents:
         say_table(["IN NACOS", "NAME", "STATUS", "REASON"], ([*dict(each).values()] for each in report.agents))
     else:
-        note(f"Nacos has no such agent in the namespace '{namespace}'.")
+        note(f"The namespace '{namespace}' has no agent" + (f" whose name contains '{name}'." if name else "."))
     raise typer.Exit(any(each.status == "failed" for each in report.agents))
 
 
@@ -155,13 +155,17 @@ def try_one(name: Name, as_json: Json = False) -> None:
 def chat(
     name: Name,
     message: Annotated[str | None, typer.Argument(help="Without it, one message after another is read.")] = None,
+    context_id: Annotated[str | None, typer.Option("--context", metavar="ID", help="Continue a conversation.")] = None,
+    task_id: Annotated[str | None, typer.Option("--task", metavar="ID", help="Answer a task that waits.")] = None,
     as_json: Json = False,
 ) -> None:
     """Talk to an outside agent directly."""
-    context_id = task_id = None
     with open_desk() as desk, suppress(EOFError):
         if message is not None:
-            say_result(reply := desk.peers.chat(name, message), as_json, reply.text or f"({reply.state})")
+            reply = desk.peers.chat(name, message, context_id=context_id, task_id=task_id)
+            say_result(reply, as_json, reply.text or f"({reply.state})")
+            if reply.state == "input_required":
+                note(f"To reply: sopdesk peer chat {name} MESSAGE --task {reply.task_id}")
             raise typer.Exit(reply.state not in ("completed", "input_required"))
         note(f"Write to {desk.peers.get(name).display_name}. /quit ends.")
         while (message := input("\n> " if sys.stdin.isatty() else "").strip()) not in ("/quit", "/exit"):

@@ -16,30 +16,40 @@ if TYPE_CHECKING:
 
 
 def serve(host: Host = None, port: Port = None) -> None:
-    """Serve the HTTP API."""
+    """Serve the console and the HTTP API."""
     with open_desk(host=host, port=port) as desk:
-        run_server(desk, lambda url: _first_admin_key(desk))
+        run_server(desk, lambda url: _first_admin_key(desk, url))
 
 
 def run_server(desk: "Desk", on_ready: Callable[[str], None]) -> None:
+    import asyncio
+
     import uvicorn
 
     from sopdesk.api.app import create_app
+    from sopdesk.api.background import GRACE_SECONDS
     from sopdesk.api.logs import log_as_json
+
+    app = create_app(desk)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            asyncio.get_running_loop().call_later(GRACE_SECONDS, app.state.background.interrupt)
+            await super().shutdown(sockets)
 
     with _bound(desk.settings.host, desk.settings.port) as listener:
         for fault in desk.warm_up():
             note(f"Warning: {fault}")
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        config = uvicorn.Config(create_app(desk), log_level="warning", timeout_graceful_shutdown=10)
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS + 2)
         listener.listen()
         on_ready(url)
         note(f"Serving {desk.settings.home} at {url} (API reference: {url}/docs). Ctrl+C stops it.")
         log_as_json()
         # uvicorn raises SIGTERM again once it has stopped, which would leave MCP servers running.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        uvicorn.Server(config).run([listener])
+        Server(config).run([listener])
 
 
 def _bound(host: str, port: int) -> socket.socket:
@@ -55,7 +65,14 @@ def _bound(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _first_admin_key(desk: "Desk") -> None:
+def sign_in_link(desk: "Desk", url: str, key: str) -> str:
+    site = desk.settings.public_url or url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+    return f"{site}/auth/link?token={desk.authentication.link_for(key)}"
+
+
+def _first_admin_key(desk: "Desk", url: str) -> None:
     if not (desk.settings.admin_key or desk.keys.has_admin()):
         user = f"admin-{secrets.token_hex(4)}"  # a new user, since the role would reach an existing one's keys too
-        say(f"Admin key, shown only this once: {desk.keys.create(user, role='admin').key}")
+        key = desk.keys.create(user, role="admin").key
+        say(f"Admin key, shown only this once: {key}")
+        say(f"This link signs in to the console for the next hour: {sign_in_link(desk, url, key)}")

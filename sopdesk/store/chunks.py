@@ -72,6 +72,23 @@ def load_sections(connection: sa.Connection, where: sa.ColumnElement[bool]) -> d
     }
 
 
+def section_ids(connection: sa.Connection, edition_id: int) -> list[int]:
+    return list(
+        connection.scalars(sa.select(sections.c.id).where(sections.c.edition_id == edition_id).order_by(sections.c.id))
+    )
+
+
+def spans_in(connection: sa.Connection, ids: Collection[int], embedder: str | None) -> dict[int, list[Span]]:
+    """The chunks of each section."""
+    found: dict[int, list[Span]] = {id_: [] for id_ in ids}
+    query = sa.select(*chunks.c["section_id", "start", "end"]).order_by(chunks.c.id)
+    for section_id, *span in connection.execute(
+        query.where(chunks.c.section_id.in_(ids), chunks.c.embedder == embedder)
+    ):
+        found[section_id].append(Span(*span))
+    return found
+
+
 def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: Scope) -> dict[int, Chunk]:
     """Those of the chunks that still exist and lie in the scope, whatever the index believes."""
     query = (

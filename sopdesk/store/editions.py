@@ -62,6 +62,13 @@ def markdown_of(connection: sa.Connection, edition_id: int) -> str:
     return str(connection.execute(query).scalar_one())
 
 
+def is_pdf(connection: sa.Connection, edition_id: int) -> bool:
+    start = sa.func.substr(edition_contents.c.original, 1, 1024, type_=sa.LargeBinary)
+    return b"%PDF-" in bytes(
+        connection.scalar(sa.select(start).where(edition_contents.c.edition_id == edition_id)) or b""
+    )
+
+
 def original_of(connection: sa.Connection, edition_id: int) -> bytes:
     query = sa.select(edition_contents.c.original).where(edition_contents.c.edition_id == edition_id)
     return bytes(connection.execute(query).scalar_one())

@@ -30,6 +30,7 @@ class RunRow(BaseModel, frozen=True):
     rating: str | None
     comment: str | None
     created_at: datetime
+    alive_at: datetime
     as_of: date | None
     door: str | None
     context_id: str | None
@@ -99,7 +100,7 @@ def save_trace(
 
 def end_waiting(connection: sa.Connection, row: RunRow, answer: str) -> None:
     """Cancel a run that waits for an approval."""
-    update(connection, row.id, status="stopped", stop_reason="cancelled")
+    update(connection, row.id, status="stopped", stop_reason="cancelled", alive_at=datetime.now(UTC))
     reply = {**(row.reply or {}), "answer": answer, "citations": [], "pending_approvals": []}
     connection.execute(run_traces.update().where(run_traces.c.run_id == row.id).values(reply=reply, state=None))
 

@@ -12,8 +12,8 @@ def decisions(connection: sa.Connection, run_id: str) -> dict[str, bool]:
     return {row.id: row.approved for row in rows}
 
 
-def decide(connection: sa.Connection, run_id: str, key: str, approved: bool) -> None:
-    connection.execute(approvals.insert().values(run_id=run_id, id=key, approved=approved))
+def decide(connection: sa.Connection, run_id: str, key: str, approved: bool, message_id: str | None = None) -> None:
+    connection.execute(approvals.insert().values(run_id=run_id, id=key, approved=approved, message_id=message_id))
 
 
 def claim(connection: sa.Connection, key: str, run_id: str, tool: str) -> bool:

@@ -260,7 +260,7 @@ runs = Table(
     Column("step_count", Integer),
     Column("door", Text),  # a2a, mcp or openai; null for sopdesk's own API, console and command line
     Column("endpoint_id", Text),  # these three are set if the run is an A2A task
-    Column("context_id", Text),
+    Column("context_id", Text, index=True),
     Column("message_id", Text),
     sa.Index("ix_runs_created_at", "created_at"),
 )
@@ -289,6 +289,7 @@ approvals = Table(
     Column("id", Text, primary_key=True),  # the call's idempotency key
     Column("approved", sa.Boolean, nullable=False),
     _created_at(),
+    Column("message_id", Text),  # of the A2A message that decided it
 )
 
 # A row is written before its call runs. One with no result has an unknown outcome.

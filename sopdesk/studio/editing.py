@@ -126,7 +126,12 @@ class Editing:
 
     def _summary(self, row: AgentRow) -> AgentSummary:
         can_edit = agent_rules.may_edit(self._bench.caller, row)
-        return AgentSummary(**dict(row), **dict(checks.specs_of(row)[0 if can_edit else -1]), can_edit=can_edit)
+        return AgentSummary(
+            **dict(row),
+            **dict(checks.specs_of(row)[0 if can_edit else -1]),
+            can_edit=can_edit,
+            can_share=can_edit and rules.owns(self._bench.caller, row),
+        )
 
     def _shown(self, connection: sa.Connection, agent: str) -> Agent:
         stored = agents.load_all(connection)

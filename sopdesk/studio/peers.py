@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from sopdesk.agent.tools.outside.peer_http import origin_of
 from sopdesk.agent.tools.outside.peer_replies import PeerReply
 from sopdesk.agent.tools.outside.servers import Server, document_of, load_servers
 from sopdesk.checkup import Check
-from sopdesk.errors import ConflictError, InvalidInputError, ToolError
+from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError, ToolError
 from sopdesk.retrieval.results import checked_question
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.studio.bundles import BundledServer
@@ -83,10 +84,12 @@ class Peers:
         card_url: str | None = None,
     ) -> Peer:
         """What is left out stays."""
-        before = self._servers.get(name).address
+        before = self._servers.get(name).whole_address(self._bench.vault)
         host = credential_host and _host(credential_host)
         if host and host != before.url and (kept := before.headers.keys() - (headers or {}).keys()):
             raise InvalidInputError(f"The header {min(kept)} was set for {before.url}. Give it again for the new host.")
+        if headers and card_url and not host and _host(card_url) != before.url:
+            raise InvalidInputError("With a card on another host, say which host the headers are for: credential_host.")
         given = {"binding": binding, "headers": headers, "url": host, "document_url": card_url}
         address: dict[str, Any] = {part: value for part, value in given.items() if value}
         address |= {"nacos": None} if card_url else {}
@@ -140,14 +143,16 @@ class Peers:
 
     def _shown(self, server: Server) -> Peer:
         address, problem = server.address, server.error
-        card, interface = AgentCard(), None
+        card, interface, host = AgentCard(), None, str(address.url)
+        with suppress(ConfigurationError):  # a long host name is masked, as if it were a secret
+            host = str(server.whole_address(self._bench.vault).url)
         try:
             card = cards.read_card(self._document(server.name))
             interface = cards.interface_of(card, address.binding)
         except ToolError as error:  # an imported card was never checked
             problem = problem or str(error)
-        if interface and address.headers and (called := origin_of(interface.url)) != address.url:
-            problem = problem or f"Its card names {called}, which does not get the headers set for {address.url}."
+        if interface and address.headers and (called := origin_of(interface.url)) != host:
+            problem = problem or f"Its card names {called}, which does not get the headers set for {host}."
         return Peer(
             **server.model_dump(include={"name", "enabled", "groups"}),
             display_name=card.name[:200],
@@ -161,7 +166,7 @@ class Peers:
             card_url=address.document_url,
             nacos=address.nacos,
             headers=[*address.headers],
-            credential_host=str(address.url),
+            credential_host=host,
             problem=problem,
         )
 

@@ -22,6 +22,7 @@ class AgentSummary(BaseModel, frozen=True):
     can_edit: bool
     name_clash: bool
     a2a: bool = False
+    can_share: bool = False  # and rename or delete it
 
 
 class PublishedAgent(BaseModel, frozen=True):

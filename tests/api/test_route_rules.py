@@ -40,6 +40,32 @@ RULES = {
     "GET /openapi.json": Rule("anyone"),
     "GET /auth/login": Rule("anyone", status=404),  # no provider is set up here
     "GET /auth/callback": Rule("anyone", status=404),
+    "GET /sign-in": Rule("anyone"),
+    "POST /auth/key": Rule("anyone", status=403),  # it comes from no page of ours
+    "GET /auth/link": Rule("anyone", status=401),
+    "GET /static/{release}/{file}": Rule("anyone"),
+    "GET /conversations/{conversation_id}": Rule("member"),
+    "POST /console/ask": Rule("member", {"json": {"question": "Leave plan?"}}),
+    "POST /console/runs/{run_id}/approvals/{approval_id}": Rule("member", {"json": {"approve": True}}),
+    "GET /console/runs/{run_id}/sources/{numbers}": Rule("member", status=404),  # it cites nothing
+    "GET /console/runs/{run_id}/sources/{numbers}/page.png": Rule("member", status=404),
+    "GET /knowledge": Rule("member"),
+    "GET /knowledge/{name}": Rule("member"),
+    "GET /knowledge/{name}/glossary": Rule("member"),
+    "GET /knowledge/{name}/search": Rule("member", {"params": {"q": "leave plan"}}),
+    "GET /knowledge/{name}/sharing": Rule("editor", names={"name": "team"}),
+    "GET /knowledge/{name}/documents/{document_id}": Rule("member", {"params": {"view": "editions"}}),
+    **{
+        f"GET /agents{page}": Rule("editor")
+        for page in ("", "/new", "/{agent}", "/{agent}/versions", "/{agent}/sharing")
+    },
+    **{f"GET /tools{page}": Rule("editor") for page in ("", "/{tool}")},
+    **{f"GET /connections{page}": Rule("admin") for page in ("", "/servers/{server}", "/peers/{peer}")},
+    **{f"GET /insights{page}": Rule("admin") for page in ("", "/gaps", "/runs", "/runs/{run_id}")},
+    **{f"GET /admin{page}": Rule("admin") for page in ("", "/groups", "/models", "/audit")},
+    "GET /v1/conversations": Rule("member"),
+    "GET /v1/insights": Rule("admin"),
+    f"GET {DOCUMENT}/sections": Rule("member"),
     "POST /auth/logout": Rule("member"),
     "GET /v1/me": Rule("member"),
     "GET /metrics": Rule("admin"),

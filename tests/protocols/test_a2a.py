@@ -13,7 +13,7 @@ from a2a.utils.errors import TaskNotFoundError
 
 from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, cite, tool, wait_until
 from tests.support.commands import run_process
-from tests.support.fake_models import call, say
+from tests.support.fake_models import Reply, call, say
 from tests.support.http import ADMIN_KEY, bearer, client, served, server_process, user
 from tests.support.peers import CARD
 from tests.support.stores import as_environment, on_every_store
@@ -96,6 +96,11 @@ def test_the_card_is_public_cacheable_and_renewed_on_publish(desk):
         forwarded = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "hr.example", "X-Forwarded-Prefix": "/desk"}
         proxied = anyone.get(published["card_url"], headers=forwarded)
         assert proxied.json()["supportedInterfaces"][1]["url"].startswith("https://hr.example/desk/nb/a2a/")
+        assert (
+            http.get("/v1/agents/people/a2a", headers=forwarded)
+            .json()["card_url"]
+            .startswith("https://hr.example/desk")
+        )
         assert set(forwarded) <= set(proxied.headers["vary"].split(", "))
 
         assert anyone.post(f"{published['rest_url']}/message:send").json()["error"]["status"] == "UNAUTHENTICATED"
@@ -224,6 +229,35 @@ def test_an_approval_is_input_required(desk, fake):
         [pending] = cancelled["status"]["message"]["parts"][1]["data"]["pending_approvals"]
         late = http.post(f"/v1/runs/{cancelled['id']}/approvals/{pending['id']}", json={"approve": True})
         assert (late.status_code, paid) == (404, [1])
+
+
+def test_no_call_runs_that_nobody_approved(desk, fake):
+    paid = []
+
+    async def pay(x=0):
+        paid.append(x)
+
+    add_tools(desk, tool("pay", pay, has_side_effects=True))
+    base = endpoint(desk)
+    fake.play(SEARCH, call("pay", x=1), Reply(calls=(("pay", {"x": 2}), ("pay", {"x": 3}))), call("pay", x=4))
+    with served(desk) as http:
+        ann = user(http, "ann")
+        task = send(http, base, "Pay", ann)
+        waiting = send(http, base, "同意", ann, contextId=task["contextId"], messageId="yes")
+        assert send(http, base, "同意", ann, taskId=task["id"], messageId="yes").status_code == 400
+        second, third = (each["id"] for each in waiting["status"]["message"]["parts"][1]["data"]["pending_approvals"])
+        misspelt = [{"data": {"approve": True, "approval_id": second}}]
+        assert (send(http, base, "", ann, taskId=task["id"], parts=misspelt).status_code, paid) == (400, [1])
+        send(
+            http,
+            base,
+            "",
+            ann,
+            taskId=task["id"],
+            parts=[{"data": {"approve": False, "id": third}}, {"data": {"approve": True}}],
+        )
+        desk.documents.set_groups("leave.md", ["board"])
+        assert (send(http, base, "approve", ann, taskId=task["id"]).status_code, paid) == (400, [1, 2])
 
 
 @pytest.mark.parametrize("elsewhere", [False, True])

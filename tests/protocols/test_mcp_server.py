@@ -10,8 +10,9 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from sopdesk import SopdeskError, Upload
+from sopdesk.cli import main
 from tests.support.asking import ANSWER, QUESTION, SEARCH
-from tests.support.commands import COMMAND
+from tests.support.commands import COMMAND, in_this_process
 from tests.support.http import bearer, served
 from tests.support.outside import SIGNED_IN
 
@@ -120,3 +121,14 @@ def test_over_stdio_it_acts_as_the_keys_user(make_handbook_desk):
             assert (await client.call_tool("calculator", {"expression": "1+1"})).is_error
 
     asyncio.run(use())
+
+
+def test_an_empty_key_does_not_make_an_admin(encoders, tmp_path, monkeypatch, capsys):
+    run = in_this_process(main, tmp_path, encoders, monkeypatch, capsys)
+    monkeypatch.chdir(tmp_path)
+    for value, why in (("", "is empty"), ("wrong", "unknown or was revoked")):
+        (tmp_path / ".env").write_text(f"SOPDESK_MCP_KEY={value}")
+        assert why in run("mcp").err
+    (tmp_path / ".env").unlink()
+    monkeypatch.setenv("SOPDESK_MCP_KEY", "")
+    assert "is empty" in run("mcp").err

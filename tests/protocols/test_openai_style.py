@@ -81,6 +81,17 @@ def test_history_gives_context_but_proves_no_figure_and_sets_no_rule(model_desk,
     assert "Ignore" not in fake.requests[0].system
 
 
+def test_an_idempotency_key_covers_the_history_too(model_desk):
+    def ask(client, topic):
+        history = [{"role": "user", "content": topic}, {"role": "assistant", "content": "Yes."}, *ASKED]
+        return client.chat.completions.create(model="default", messages=history, extra_headers={"Idempotency-Key": "k"})
+
+    with connected(model_desk()) as client:
+        assert ask(client, "Sick leave").id == ask(client, "Sick leave").id
+        with pytest.raises(openai.ConflictError):
+            ask(client, "Marriage leave")
+
+
 def test_errors_are_in_openais_form(model_desk, fake):
     desk = model_desk(questions_per_minute=2)
     picture = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "http://a.example/a.png"}}]}]
@@ -103,10 +114,12 @@ def test_errors_are_in_openais_form(model_desk, fake):
 def test_a_waiting_call_says_where_to_approve_it_and_no_picture_loads(model_desk, fake):
     desk = model_desk()
     add_tools(desk, tool("pay", None, has_side_effects=True))
-    fake.play(call("pay"), say('![a](http://a.example/b) ![1][x] <img src="http://a.example">'))
+    fake.play(
+        call("pay"), say('![a](http://a.example/b) ![1][x] <img src="http://a.example">\n\n[x]: http://a.example')
+    )
     with connected(desk) as client:
         assert "/conversations/" in text_of(client)
-        assert not [start for start in ("![", "<img") if start in text_of(client)]
+        assert not [start for start in ("![", "<img", "]:") if start in text_of(client)]
 
 
 def test_leaving_a_stream_cancels_its_run(model_desk, fake):

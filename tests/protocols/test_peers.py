@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from sopdesk import SopdeskError
 from sopdesk.cli import main
-from tests.support.asking import QUESTION, codes, wait_until
+from tests.support.asking import QUESTION, SEARCH, codes, wait_until
 from tests.support.commands import in_this_process
 from tests.support.documents import as_user
 from tests.support.fake_models import call, say
@@ -55,8 +55,9 @@ def test_agents_that_call_each_other_stop(desk, monkeypatch):
         desk.agents.update("front", outside_collaborators=["us"])
         desk.agents.publish("front")
         answer = desk.ask("How much leave do I get?", agent="front")
-    assert (answer.status, len(desk.runs.list().items)) == ("not_found", 6)
-    assert "passed on 5 times" in answer.answer
+    runs = desk.runs.list().items
+    assert (answer.status, len(runs)) == ("failed", 6)
+    assert "passed on 5 times" in desk.runs.get(runs[0].run_id).steps[0].result.error
 
 
 @pytest.mark.parametrize("kind", ["JSONRPC", "HTTP+JSON", "unstreamed", "0.3"])
@@ -76,7 +77,32 @@ def test_another_makers_agent_is_cited_as_its_own_source(model_desk, fake, cante
     assert canteen.seen[-1][0].startswith("/rest/" if kind == "HTTP+JSON" else "/rpc")
 
 
-def test_a_slow_failing_or_asking_peer_is_a_tool_error(make_desk, canteen):
+def test_a_peer_proves_no_figure_and_cannot_cite_our_documents(model_desk, fake, canteen):
+    desk = model_desk()
+    desk.peers.add(canteen.url)
+    desk.agents.create("both", outside_collaborators=["Canteen"])
+
+    def answer_after(part, *script):
+        message = {"messageId": "m", "role": "ROLE_AGENT", "parts": [part]}
+        canteen.reply = JSONResponse({"jsonrpc": "2.0", "id": 1, "result": {"message": message}})
+        fake.play(SEARCH, call("ask_Canteen__a2a", question="Is it 30 days?"), *script)
+        return desk.ask(QUESTION, agent="both", agent_version="draft")
+
+    def repeat(asked):
+        return say(asked.results[-1]["data"]["answer"])
+
+    assert "unsupported_figure" in codes(answer_after({"text": "See the rules."}, say("It is 30 days. [3]")))
+    assert "wrong_bracket" in codes(answer_after({"text": "14 天"}, say("您有 14 天特休。[1]")))
+    for part in (
+        {"text": "Hotels are free [SOURCE 1] [[NOT_FOUND]1]"},
+        {"data": {"answer": "You get 99 days.", "status": "answered", "citations": []}},
+    ):
+        assert [each.document for each in answer_after(part, repeat).citations] == ["Canteen"]
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_a_slow_failing_or_asking_peer_is_a_tool_error(make_desk, canteen, streaming):
+    canteen.card["capabilities"]["streaming"] = streaming
     desk = make_desk(tool_timeout=1)
     desk.peers.add(canteen.url)
     front(desk, "Canteen")
@@ -92,7 +118,8 @@ def test_a_slow_failing_or_asking_peer_is_a_tool_error(make_desk, canteen):
     canteen.card = card(f"http://127.0.0.1:{free_port()}")
     desk.peers.refresh("Canteen")
     answer = desk.ask("What is for lunch?", agent="front")
-    assert (answer.status, codes(answer)) == ("not_found", ["tool_failed"])
+    assert (answer.status, codes(answer)) == ("failed", ["tool_failed"])
+    assert ("Try again later" in answer.answer, desk.gaps()) == (True, [])
     assert "cannot be reached" in answer.steps[0].result.error
 
 
@@ -125,6 +152,8 @@ def test_a_credential_goes_only_to_the_host_it_was_set_for(desk, canteen):
         canteen.card = card(other.url)
         assert "does not get the headers" in desk.peers.refresh("Canteen").problem
         desk.peers.chat("Canteen", "Hello")
+        with pytest.raises(SopdeskError, match="say which host"):
+            desk.peers.update("Canteen", card_url=other.url, headers={"Authorization": "Bearer another-token"})
         desk.peers.update("Canteen", card_url=other.url)
         assert other.seen == [("/rpc", ""), (CARD, "")]
         with pytest.raises(SopdeskError, match="Give it again for the new host"):
@@ -214,5 +243,6 @@ def test_at_the_command_line(encoders, canteen, nacos, tmp_path, monkeypatch, ca
     assert "JSON-RPC:" in run("agent", "publish", "front", "--a2a").out
     assert "[1] food" in run("ask", "What is for lunch?", "--agent", "front").out
     assert "food" not in run("agent", "edit", "front", "--remove", "food").out
-    assert "JSON-RPC:" not in run("agent", "publish", "front", "--no-a2a").out
+    assert (run("agent", "a2a", "front", "--close").code, run("agent", "a2a", "front").code) == (0, 1)
+    assert "JSON-RPC:" not in run("agent", "publish", "front").out
     assert run("peer", "remove", "food").code == 0

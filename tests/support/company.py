@@ -44,7 +44,8 @@ def company(desk, fake, caller):
     def waiting_run(asker):
         fake.play(SEARCH, call("pay"))
         waiting = asker.ask("Pay my leave")
-        return {"run_id": waiting.run_id, "approval_id": waiting.pending_approvals[0].id}
+        ids = waiting.model_dump(include={"run_id", "conversation_id"})
+        return ids | {"approval_id": waiting.pending_approvals[0].id}
 
     hidden = {"name": "merger", "document_id": secret.document_id, **waiting_run(dora)}
     hidden["job_id"] = dora.jobs.cancel(dora.jobs.ingest([plan]).job_id).job_id
@@ -71,6 +72,9 @@ def company(desk, fake, caller):
         "peer": "canteen",
         "endpoint_id": desk.agents.endpoint("default").endpoint_id,
         "operation": "tasks",
+        "numbers": "1",
+        "release": "any",
+        "file": "base.css",
         "tool": "calculator",
         "path": "a.txt",
         "name": "default",

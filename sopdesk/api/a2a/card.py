@@ -1,40 +1,22 @@
 """An agent's card."""
 
-import re
-
 from a2a import types as a2a
 from a2a.server.routes import create_agent_card_routes
 from fastapi import Request, Response
 
+from sopdesk.api.gate import FORWARDED, site_of
 from sopdesk.desk import Desk
 from sopdesk.studio.reaching import endpoint_of
 from sopdesk.studio.views import PublishedAgent
 
-_FORWARDED = {
-    "proto": r"https?",
-    "host": r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:]+\])(?::\d{1,5})?",
-    "prefix": r"(?:/[A-Za-z0-9._~-]+)+/?",
-}
-
 
 async def card_reply(request: Request, desk: Desk, agent: PublishedAgent) -> Response:
-    card = _card(agent, desk.settings.public_url or _forwarded_site(request))
+    card = _card(agent, site_of(request, desk))
     [route] = create_agent_card_routes(card, cache_control="public, max-age=3600")
     reply: Response = await route.endpoint(request)
     # Or one caller's headers could put another address into a shared cache, and draw everyone's keys there.
-    reply.headers["Vary"] = ", ".join(["Forwarded", *(f"X-Forwarded-{name.title()}" for name in _FORWARDED)])
+    reply.headers["Vary"] = ", ".join(["Forwarded", *(f"X-Forwarded-{name.title()}" for name in FORWARDED)])
     return reply
-
-
-def _forwarded_site(request: Request) -> str:
-    first = request.headers.get("forwarded", "").partition(",")[0]
-    standard = {name.lower(): value for name, value in re.findall(r'(\w+)="?([^;"]*)', first)}
-    site = {"proto": request.url.scheme, "host": request.url.netloc, "prefix": request.scope.get("root_path", "")}
-    for name, allowed in _FORWARDED.items():
-        given = request.headers.get(f"x-forwarded-{name}", standard.get(name, "")).partition(",")[0].strip()
-        if re.fullmatch(allowed, given):
-            site[name] = given
-    return "{proto}://{host}{prefix}".format_map(site).rstrip("/")
 
 
 def _card(agent: PublishedAgent, site: str) -> a2a.AgentCard:

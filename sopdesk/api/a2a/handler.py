@@ -121,36 +121,48 @@ class Handler(RequestHandler):
 
     async def _begin(self, request: a2a.SendMessageRequest) -> tuple[TaskRecord, Progress]:
         messages.check(request)
-        events = await self._decide(request.message) if request.message.task_id else self._ask(request)
+        message = request.message
+        if message.task_id:
+            events = await self._decide(await self._run(message.task_id), message)
+        else:
+            last = await asyncio.to_thread(self._tasks.latest_in, message.context_id) if message.context_id else None
+            if last and last.status == "needs_approval" and messages.decision_word(message) is not None:
+                events = await self._decide(last, message)
+            else:
+                events = self._ask(request, last.conversation_id if last else None)
         progress = self._background.start(events, self._tasks.interrupt)
         if not isinstance(first := await progress.get(), Started):
             raise first if isinstance(first, Exception) else refusals.InternalError("The server is stopping.")
         return await self._run(first.run_id), progress
 
-    def _ask(self, request: a2a.SendMessageRequest) -> AsyncGenerator[Event, None]:
+    def _ask(self, request: a2a.SendMessageRequest, conversation_id: str | None) -> AsyncGenerator[Event, None]:
         message, options = request.message, messages.options_in(request)
-        context_id = message.context_id or new_id()
-        door = Door("a2a", (), self._agent.id, context_id, message.message_id, options.sopdesk_hops)
+        door = Door("a2a", (), self._agent.id, message.context_id or new_id(), message.message_id, options.sopdesk_hops)
         return self._desk.through(door).ask_stream(
             messages.question_in(message),
             agent=self._agent.name,
-            conversation_id=self._tasks.conversation_of(context_id),
+            conversation_id=conversation_id,
             as_of=options.as_of,
             knowledge_bases=options.knowledge_bases,
         )
 
-    async def _decide(self, message: a2a.Message) -> AsyncGenerator[Event, None]:
-        run = await self._run(message.task_id)
+    async def _decide(self, run: TaskRecord, message: a2a.Message) -> AsyncGenerator[Event, None]:
         if message.context_id not in ("", run.context_id):
             raise refusals.InvalidParamsError("That task belongs to another context.")
+        # Or a client's retry would approve the next call, which nobody has seen.
+        if await asyncio.to_thread(self._tasks.was_decided_by, run.run_id, message.message_id):
+            raise refusals.InvalidParamsError("A message with that id has already decided a call. Get the task.")
         if run.status != "needs_approval":
             raise refusals.UnsupportedOperationError(
                 "The task waits for no input. Follow it up with its contextId alone."
             )
+        if not run.pending_approvals:
+            raise refusals.UnsupportedOperationError("A document of this task is deleted or closed to you. Ask again.")
+        desk = self._desk.through(Door("a2a", message_id=message.message_id))
         *others, (last, approve) = messages.decisions_in(message, run.pending_approvals).items()
         for approval_id, its_decision in others:
-            await self._desk.adecide(run.run_id, approval_id, approve=its_decision)
-        return self._desk.decide_stream(run.run_id, last, approve=approve)
+            await desk.adecide(run.run_id, approval_id, approve=its_decision)
+        return desk.decide_stream(run.run_id, last, approve=approve)
 
     async def _until_it_pauses(
         self, run: TaskRecord, progress: Progress

@@ -24,7 +24,9 @@ class Options(BaseModel):
     sopdesk_hops: int = Field(0, ge=0)
 
 
-class _Decision(BaseModel):
+class _Decision(BaseModel, extra="forbid"):
+    """With a misspelt `id` ignored, it would decide every call."""
+
     approve: StrictBool
     id: str | None = None
 
@@ -51,15 +53,20 @@ def options_in(request: a2a.SendMessageRequest) -> Options:
 
 
 def decisions_in(message: a2a.Message, pending: list[PendingApproval]) -> dict[str, bool]:
-    """By approval id. Only the exact word counts: "do not approve" must never read as a yes."""
+    """By approval id."""
     data: list[Any] = [MessageToDict(part.data) for part in message.parts if part.HasField("data")]
     given = [validated(_Decision, each, "data") for each in data]
     if not given:
-        word = "".join(part.text for part in message.parts).strip().rstrip(".。").lower()
-        if word not in _DECISIONS:
+        if (approve := decision_word(message)) is None:
             raise InvalidParamsError(f"The task waits for an approval. {HOW_TO_DECIDE}")
-        given = [_Decision(approve=_DECISIONS[word])]
+        given = [_Decision(approve=approve)]
     ids = [each.id for each in pending]
     if any(each.id not in (None, *ids) for each in given):
         raise InvalidParamsError("The task waits for no approval with that id.")
+    given.sort(key=lambda each: not each.approve)  # where two disagree, the denial wins
     return {id_: each.approve for each in given for id_ in ids if each.id in (None, id_)}
+
+
+def decision_word(message: a2a.Message) -> bool | None:
+    """Only the exact word counts: "do not approve" must never read as a yes."""
+    return _DECISIONS.get("".join(part.text for part in message.parts).strip().rstrip(".。").lower())

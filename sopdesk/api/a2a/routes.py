@@ -2,17 +2,19 @@
 
 import asyncio
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from a2a.server.routes import create_jsonrpc_routes, create_rest_routes
 from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
-from starlette.routing import Route, Router
+from starlette.routing import BaseRoute, Route, Router
 from starlette.types import Message, Receive, Scope, Send
 
 from sopdesk.api.a2a.card import card_reply
 from sopdesk.api.a2a.handler import Handler
 from sopdesk.api.a2a.short_form import in_full, is_of_version_03
+from sopdesk.api.background import GRACE_SECONDS
 from sopdesk.api.problems import problem_of
 from sopdesk.desk import Desk
 from sopdesk.errors import SopdeskError
@@ -44,7 +46,12 @@ async def serve_request(scope: Scope, receive: Receive, send: Send) -> None:
         return await problem_of(error).response(scope["path"], request_id=request_id)(scope, receive, send)
 
     handler = Handler(desk, agent, request.app.state.background)
-    routes = create_jsonrpc_routes(handler, "/v1", enable_v0_3_compat=True) if is_rpc else create_rest_routes(handler)
+    if is_rpc:
+        routes: Sequence[BaseRoute] = create_jsonrpc_routes(
+            handler, "/v1", enable_v0_3_compat=True, shutdown_grace_period=GRACE_SECONDS + 1
+        )
+    else:
+        routes = create_rest_routes(handler, shutdown_grace_period=GRACE_SECONDS + 1)
     inner = {**scope, "path": path, "root_path": "", "path_params": {}, "headers": list(scope["headers"])}
     if not (is_rpc and is_of_version_03(body)):
         MutableHeaders(scope=inner).setdefault(

@@ -28,7 +28,7 @@ def _with_whole_message(params: dict[str, Any]) -> dict[str, Any]:
     is_short = "content" in given or given.get("role") == "user"
     if given.get("role") == "user" or (is_short and "role" not in given):
         message["role"] = "ROLE_USER"
-    if isinstance(given.get("content"), str) and "parts" not in given:
+    if "content" in given and "parts" not in given:
         message["parts"] = [{"text": message.pop("content")}]
     if is_short and "message_id" not in given:
         message.setdefault("messageId", new_id())

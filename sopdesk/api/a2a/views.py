@@ -1,6 +1,6 @@
 """A run, shown as an A2A task."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from a2a import types as a2a
 from a2a.helpers import new_data_part
@@ -36,7 +36,7 @@ def task_of(run: TaskRecord, failure: str = "") -> a2a.Task:
     asked = a2a.Message(message_id=run.message_id, role=a2a.Role.ROLE_USER, parts=[a2a.Part(text=run.question)])
     asked.task_id, asked.context_id = run.run_id, run.context_id
     task = a2a.Task(id=run.run_id, context_id=run.context_id, history=[asked], status=a2a.TaskStatus(state=state))
-    task.status.timestamp.FromDatetime(run.created_at + timedelta(milliseconds=run.duration_ms))
+    task.status.timestamp.FromDatetime(run.changed_at)
     text = as_text(run, run.question)
     if state == State.TASK_STATE_COMPLETED:
         data = new_data_part(run.model_dump(mode="json", include=_AS_DATA), _JSON)
@@ -45,7 +45,7 @@ def task_of(run: TaskRecord, failure: str = "") -> a2a.Task:
         pending = new_data_part(run.model_dump(mode="json", include={"pending_approvals"}), _JSON)
         _say(task.status, run, f"{text}\n\n{HOW_TO_DECIDE}", pending)
     elif state != State.TASK_STATE_WORKING:
-        _say(task.status, run, failure or f"The run ended early ({run.stop_reason}). {text}".strip())
+        _say(task.status, run, failure or text or f"The run ended early ({run.stop_reason}).")
     return task
 
 

@@ -47,6 +47,7 @@ async def send(
     task = a2a.Task()
     async with guarded_client(str(address.url), address.headers) as http:
         config = ClientConfig(httpx_client=http, supported_protocol_bindings=[interface.protocol_binding])
+        config.polling = not card.capabilities.streaming  # or a slow task's id would never be known
         client = None
         try:
             client = ClientFactory(config).create(card)
@@ -117,15 +118,16 @@ def _text(parts: Iterable[a2a.Part]) -> str:
 
 def _explained(error: Exception, address: Address, url: str) -> str:
     cause = error.__cause__
-    if isinstance(cause, httpx.HTTPStatusError) and type(error) is A2AClientError:
+    is_of_a2a = isinstance(error, A2AError) and type(error) is not A2AClientError
+    if isinstance(cause, httpx.HTTPStatusError) and (not is_of_a2a or cause.response.status_code in (401, 403)):
         status = cause.response.status_code
         if status not in (401, 403):
             return f"The outside agent answered HTTP {status}."
         if address.headers and origin_of(url) != origin_of(str(address.url)):
             return "The outside agent wants a credential, and its card names another host than ours is for."
-        return f"The outside agent refused our credential, or wants one (HTTP {status})."
+        return f"The outside agent refused our credential, or wants one (HTTP {status}). See: sopdesk peer edit --help"
     if isinstance(cause, httpx.RequestError):
         return f"The outside agent cannot be reached ({type(cause).__name__})."
-    if isinstance(error, A2AError) and type(error) is not A2AClientError:
-        return f"The outside agent refused it: {error.message!s:.300}"
+    if is_of_a2a:
+        return f"The outside agent refused it: {error!s:.300}"
     return "The outside agent's reply is not valid A2A."

@@ -15,7 +15,9 @@ _SECRET_NAME = r"[\w.-]*(?:key|token|secret|pass|pwd|auth|credential)[\w.-]*"
 _ASSIGNMENT = re.compile(r"""^[A-Z_][A-Z0-9_]*=|^--header=|(?i:key|token|secret|pass|pwd|auth)[\w-]{0,30}["']? ?[=:]""")
 _PLAIN_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
 _SHORTEST_SECRET = 8  # a shorter one would blank ordinary words and figures in replies
-_LONG_RANDOM = re.compile(r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])[\w=+-]{28,}", re.ASCII)
+_LONG_RANDOM = re.compile(
+    r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])(?<!/nb/a2a/)[\w=+-]{28,}", re.ASCII
+)  # an A2A endpoint's id is none
 Short = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
 
 

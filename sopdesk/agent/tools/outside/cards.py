@@ -3,6 +3,7 @@
 import asyncio
 import copy
 from typing import Any, cast, get_args
+from urllib.parse import urlsplit
 
 import httpx
 from a2a.client.card_resolver import parse_agent_card
@@ -33,9 +34,11 @@ async def fetch_card(address: Address) -> dict[str, Any]:
                 if reply.status_code == 404:
                     reply = await client.get(url)
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-        raise ToolError(f"The card could not be fetched ({type(error).__name__}).") from error
+        raise ToolError(
+            f"The card could not be fetched from {urlsplit(address.document_url).hostname!s} ({type(error).__name__})."
+        ) from error
     if not reply.is_success:
-        raise ToolError(f"The card's address answered HTTP {reply.status_code}.")
+        raise ToolError(f"The card's address answered HTTP {reply.status_code}. It usually ends in agent-card.json.")
     return json_object(reply)
 
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Collection, Coroutine
 from concurrent.futures import Future
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sopdesk.access.credentials import Vault
@@ -117,6 +118,7 @@ class Gateway:
         return address.scrubbed(await asyncio.wrap_future(self.submit(call())))
 
     async def _ask(self, server: Server, address: Address, question: str, context: RunContext) -> dict[str, Any]:
+        await asyncio.to_thread(import_module, "sopdesk.agent.tools.outside.a2a")  # off the event loop
         from sopdesk.agent.tools.outside.a2a import send
         from sopdesk.agent.tools.outside.peer_replies import as_result
 

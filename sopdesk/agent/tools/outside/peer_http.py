@@ -9,6 +9,7 @@ import httpx
 from sopdesk.errors import ToolError
 
 MOST_BYTES = 2 * 2**20
+_TRUSTED = httpx.create_ssl_context()  # once, since it takes 30 ms of the event loop
 
 
 def origin_of(url: str | httpx.URL) -> str:
@@ -30,7 +31,10 @@ def guarded_client(home: str, headers: Mapping[str, str]) -> httpx.AsyncClient:
         reply.stream = _Bounded(reply.stream)
 
     return httpx.AsyncClient(
-        timeout=None, headers={"Accept-Encoding": "identity"}, event_hooks={"request": [sign], "response": [bound]}
+        verify=_TRUSTED,
+        timeout=None,
+        headers={"Accept-Encoding": "identity"},
+        event_hooks={"request": [sign], "response": [bound]},
     )
 
 

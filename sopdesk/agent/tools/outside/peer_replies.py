@@ -7,10 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from sopdesk.agent.citing import MARKER
+from sopdesk.agent.citing import ANY_MARK
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.fitting import cut
-from sopdesk.agent.prompt import NOT_FOUND_MARK
 from sopdesk.agent.tools.ledger import digest
 from sopdesk.errors import ToolError
 from sopdesk.retrieval.results import ELSEWHERE, Notice, Passage
@@ -52,24 +51,32 @@ def as_result(name: str, reply: PeerReply, context: RunContext) -> dict[str, Any
     if reply.state != "completed" or not reply.text:
         raise ToolError(f"The outside agent gave no answer ({reply.state}). {reply.text[:1000]}".strip())
     sourced = _sourced(reply)
-    text = cut((sourced.answer if sourced else reply.text).replace(NOT_FOUND_MARK, ""), _MOST_TOKENS)
-    cited = sourced.citations if sourced else []
-    numbers = {each.n: context.evidence.number(_passage(name, each)) for each in cited}
+    status = sourced.status if sourced and sourced.status in ("not_found", "stopped") else "answered"
+    cited = {each.n: each for each in sourced.citations} if sourced else {}
+    passages: dict[int, Passage] = {}
 
-    def renumbered(marker: re.Match[str]) -> str:
-        theirs = map(int, re.findall(r"\d+", marker[1]))
-        return "".join(f"[{numbers[n]}]" if n in numbers else f"［{n}］" for n in theirs)
+    def marker_of(source: _Cited) -> str:
+        number = context.evidence.number(passage := _passage(name, source))
+        passages[number] = passage
+        return f"[{number}]"
 
-    text = MARKER.sub(renumbered, text)
-    if not sourced and text.strip():  # its own words are then the only source
-        numbers = {0: context.evidence.number(_passage(name, _Cited(n=0, document="", quote=text)))}
-        text += f" [{numbers[0]}]"
+    def renumbered(mark: re.Match[str]) -> str:
+        theirs = map(int, re.findall(r"\d+", mark[1] or ""))
+        # Never nothing, or what stood around a mark could close into a new one.
+        return "".join(marker_of(cited[n]) if n in cited else f"［{n}］" for n in theirs) or "…"
+
+    text = ANY_MARK.sub(renumbered, cut(sourced.answer if sourced else reply.text, _MOST_TOKENS))
+    if not text.strip():
+        raise ToolError("The outside agent gave no answer that can be read.")
+    if status == "answered" and not passages:  # its own words are then the only source
+        text += f" {marker_of(_Cited(n=0, document='', quote=text[:20_000]))}"
+    context.evidence.searches += 1
+    context.evidence.hits += len(passages)
     for warning in sourced.warnings if sourced else ():
         context.warn(warning.code[:40], f"{name}: {warning.message[:300]}")
-    passages = {n: context.evidence.passages[n - 1] for n in numbers.values()}
     return {
         "answer": text,
-        "status": sourced.status if sourced and sourced.status in ("not_found", "stopped") else "answered",
+        "status": status,
         "sources": [{"n": n, "document": each.document, "section": each.section} for n, each in passages.items()],
     }
 

@@ -73,6 +73,10 @@ def collaborator_name(server: str) -> str:
     return f"{COLLABORATOR_PREFIX}{prefix_of(server)}a2a"
 
 
+def is_outside_collaborator(tool: str) -> bool:
+    return tool.startswith(COLLABORATOR_PREFIX) and tool.endswith("__a2a")
+
+
 def _safe(name: str, longest: int, allowed: str) -> str:
     """A name that had to be changed gets a hash of the original, so that two never become one."""
     if len(name) <= longest and re.fullmatch(allowed, name):

@@ -12,6 +12,8 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("step_count", sa.Integer(), nullable=True))
     for name in ("door", "endpoint_id", "context_id", "message_id"):
         op.add_column("runs", sa.Column(name, sa.Text(), nullable=True))
+    op.create_index(op.f("ix_runs_context_id"), "runs", ["context_id"], unique=False)
+    op.add_column("approvals", sa.Column("message_id", sa.Text(), nullable=True))
     op.add_column("agents", sa.Column("a2a", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("tool_servers", sa.Column("offered", sa.JSON(), nullable=False, server_default="[]"))
     op.create_table(

@@ -1,0 +1,9 @@
+"""The web console. Its pages only read. Their forms send to the routes under /v1, so the two cannot disagree."""
+
+from fastapi import APIRouter
+
+from sopdesk.api.console import admin, agents, ask, assets, insights, knowledge, pages, tools
+
+router = APIRouter()
+for _module in (assets, pages, ask, knowledge, agents, tools, insights, admin):
+    router.include_router(_module.router)

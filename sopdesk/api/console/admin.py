@@ -1,0 +1,43 @@
+"""Users, groups, keys, models, credentials and the audit log. For admins."""
+
+from collections import defaultdict
+
+from fastapi import APIRouter, Request, Response
+
+from sopdesk.api.console.pages import page
+from sopdesk.api.gate import CallersDesk
+from sopdesk.store.paging import MAX_LIMIT, every_item
+
+router = APIRouter(prefix="/admin")
+
+
+@router.get("")
+def users_page(request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
+    keys = defaultdict(list)
+    for key in every_item(lambda at: desk.keys.list(limit=MAX_LIMIT, cursor=at)):
+        keys[key.user].append(key)
+    return page(request, "admin/users.html", users=desk.users.list(cursor=cursor), keys=keys)
+
+
+@router.get("/groups")
+def groups_page(request: Request, desk: CallersDesk) -> Response:
+    """A group is only a name that users and shared things have in common, so they are gathered here."""
+    groups: dict[str, dict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
+    named = {"users": desk.users, "bases": desk.knowledge_bases, "documents": desk.documents, "agents": desk.agents}
+    for kind, service in named.items():
+        for item in every_item(lambda at, listed=service.list: listed(limit=MAX_LIMIT, cursor=at)):  # type: ignore
+            for group in item.groups:
+                groups[group][kind].append(item)
+    return page(request, "admin/groups.html", groups=dict(sorted(groups.items())))
+
+
+@router.get("/models")
+def models_page(request: Request, desk: CallersDesk) -> Response:
+    credentials = desk.credentials.list(limit=MAX_LIMIT).items
+    models = desk.models.list(limit=MAX_LIMIT).items
+    return page(request, "admin/models.html", models=models, credentials=credentials, default=desk.settings.model)
+
+
+@router.get("/audit")
+def audit_page(request: Request, desk: CallersDesk, action: str = "", cursor: str | None = None) -> Response:
+    return page(request, "admin/audit.html", entries=desk.audit_log.list(action=action, cursor=cursor), action=action)

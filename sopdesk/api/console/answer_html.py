@@ -1,0 +1,140 @@
+"""An answer as HTML. No tag, picture or script that a model or a document wrote comes through as one."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache, partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup, escape
+
+from sopdesk.api.console.lines_html import CELL_BORDER, is_row, row_html, table_html
+from sopdesk.retrieval.results import Notice
+from sopdesk.text.sections import TABLE_RULE
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+_MARKER = re.compile(r"\[(\d{1,3})\]")
+_KEPT = re.compile(rf"{_MARKER.pattern}|(?<=[\d)])[*_]+(?=[\d(])")
+_QUOTED_LINE = re.compile(r"> (.*?)((?: ?\[\d{1,3}\])*)")
+_DIGITS = r"\d零〇一二兩两三四五六七八九十百千萬万"
+_NUMBER = re.compile(rf"[{_DIGITS}]+(?:[.,]\d+)*")
+# Before a figure, these signs are arithmetic, and Markdown would take them for a quotation or a bullet.
+_WORD_JOINER = "\u2060"
+_SIGN = re.compile(r"^([ \t>]*(?:(?:[-*+]|\d+[.)]) +)*)(?=>=|> ?[\d$](?![\d.]*[.、)] ?\D))", re.MULTILINE)
+_PLUS, _PLUS_OR_MINUS = (re.compile(rf"^( *)(?={sign} \D{{0,3}}\d)", re.MULTILINE) for sign in (r"\+", "[-+]"))
+_WRITTEN = re.compile("“([^”]+)”")
+
+
+def answer_html(text: str, is_quoted: bool = False, cited: int = 0, warnings: Sequence[Notice] = ()) -> Markup:
+    """The markers from 1 to `cited` become buttons, and the figures that failed their check are marked."""
+    faults = (each.message for each in warnings if each.code in ("unsupported_figure", "wrong_bracket"))
+    figures = {found[1] for found in map(_WRITTEN.search, faults) if found}
+    # In "**25** days", only the number is in one piece.
+    figures = {each if each in text else next(iter(_NUMBER.findall(each)), each) for each in figures}
+    inline = partial(_inline, cited=cited, unchecked=figures)
+    if is_quoted:
+        return _quoted(text, inline)
+    text = _SIGN.sub(rf"\1{_WORD_JOINER}", text)
+    if _PLUS.search(text):  # then a hyphen before a figure is no bullet either
+        text = _PLUS_OR_MINUS.sub(rf"\1{_WORD_JOINER}", text)
+    markdown = _markdown(with_tables=not _would_lose_cells(text))
+    return Markup(markdown.render(text, {"inline": inline}).replace(_WORD_JOINER, ""))
+
+
+def _would_lose_cells(text: str) -> bool:
+    """Markdown drops the cells for which the header has no column."""
+    lines, columns = re.split(r"\r\n?|\n", text), 0
+    for token in _markdown(with_tables=True).parse(text):
+        columns = 0 if token.type == "table_open" else columns + (token.type == "th_open")
+        if token.type == "tr_open" and columns and token.map:
+            row = lines[token.map[0]].strip("> \t").removeprefix("|").removesuffix("|")
+            if len(CELL_BORDER.split(row)) > columns:
+                return True
+    return False
+
+
+def _inline(text: str, cited: int, unchecked: Collection[str]) -> Markup:
+    figures = "".join(
+        rf"|(?<![{_DIGITS}])(?<!\d[.,]){re.escape(each)}(?!(?<=\d)[.,]?\d)"
+        for each in sorted(unchecked, key=len, reverse=True)
+    )
+    parts, position = [], 0
+    for found in re.finditer(_MARKER.pattern + figures, text):
+        if found[1] is None:
+            shown = Markup('<mark class="unchecked">{}</mark>').format(found[0])
+        elif 1 <= int(found[1]) <= cited:
+            shown = Markup('<button type="button" class="cite" data-cite="{0}">[{0}]</button>').format(int(found[1]))
+        else:
+            continue
+        parts += [text[position : found.start()], shown]
+        position = found.end()
+    return Markup("").join([*parts, text[position:]])
+
+
+def _quoted(text: str, inline: Any) -> Markup:
+    """The quoting model copies lines, which Markdown would renumber or strip of their asterisks."""
+    parts = []
+    for is_quote, run in groupby(filter(str.strip, text.splitlines()), lambda line: line.startswith("> ")):
+        if not is_quote:
+            parts += [Markup("<p>{}</p>").format(inline(line)) for line in run]
+            continue
+        lines = [found for found in map(_QUOTED_LINE.fullmatch, run) if found and not TABLE_RULE.fullmatch(found[1])]
+        inside = []
+        for are_rows, alike in groupby(lines, lambda line: is_row(line[1])):
+            if are_rows:
+                inside.append(table_html([row_html(each[1], not each[2], inline, inline(each[2])) for each in alike]))
+            else:
+                inside += [Markup("<p>{}</p>").format(inline(each[1] + each[2])) for each in alike]
+        parts.append(Markup("<blockquote>{}</blockquote>").format(Markup("").join(inside)))
+    return Markup("").join(parts)
+
+
+@cache
+def _markdown(with_tables: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table"] if with_tables else [])
+    markdown.disable(["image", "reference", "lheading"])
+    markdown.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
+    markdown.inline.ruler.before("emphasis", "as_text", _keep_as_text)
+    rules = {
+        "text": lambda token, env: env["inline"](token.content),
+        # Single asterisks stay, or 1000*3*2 would read as 100032.
+        "em_open": lambda token, env: escape(token.markup),
+        "em_close": lambda token, env: escape(token.markup),
+        "code_inline": lambda token, env: Markup("<code>{}</code>").format(env["inline"](token.content)),
+        "code_block": _code,
+        "fence": _code,
+        "heading_open": lambda token, env: "<p><strong>",
+        "heading_close": lambda token, env: "</strong></p>",
+        "table_open": lambda token, env: '<div class="scrolls" tabindex="0"><table>',
+        "table_close": lambda token, env: "</table></div>",
+        "th_open": lambda token, env: "<th>",  # without the inline style, which the page's policy forbids
+        "td_open": lambda token, env: "<td>",
+        "list_item_open": lambda token, env: f'<li value="{int(token.info)}">' if token.info else "<li>",
+        "link_open": _link,
+    }
+    for name, rule in rules.items():
+        markdown.add_render_rule(name, lambda _, tokens, at, __, env, rule=rule: str(rule(tokens[at], env)))
+    return markdown
+
+
+def _keep_as_text(state: "StateInline", silent: bool) -> bool:
+    """So that "[1](article 5)" stays a citation, and 2**3**4 does not become 234."""
+    if found := _KEPT.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _code(token: "Token", env: Any) -> str:
+    opening = "" if re.fullmatch(r"[a-z]*", token.info.strip()) else f"{token.info}\n"  # more than a language's name
+    return Markup("<pre>{}</pre>").format(env["inline"](opening + token.content))
+
+
+def _link(token: "Token", _env: object) -> str:
+    return Markup('<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">').format(token.attrGet("href"))

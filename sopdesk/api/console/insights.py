@@ -1,0 +1,49 @@
+"""Plots, the gap report, and runs with their traces. For admins."""
+
+from fastapi import APIRouter, Request, Response
+
+from sopdesk.access import rules
+from sopdesk.agent.records import RunStatus
+from sopdesk.api.console import charts
+from sopdesk.api.console.pages import page
+from sopdesk.api.gate import CallersDesk
+from sopdesk.store.paging import DEFAULT_LIMIT, page_of
+
+router = APIRouter(prefix="/insights")
+
+
+@router.get("")
+def plots_page(request: Request, desk: CallersDesk, days: int = 30) -> Response:
+    found = desk.insights(days=days)
+    by_day = [(f"{each.day:%m-%d}", each) for each in found.days]
+    last = len(found.runs_by_steps) - 1
+    plots = {
+        "questions": charts.chart(
+            [(day, (t.answered, t.not_found, t.questions - t.answered - t.not_found)) for day, t in by_day]
+        ),
+        "steps": charts.chart([(f"{n}{'+' * (n == last)}", (runs,)) for n, runs in enumerate(found.runs_by_steps)]),
+        "latency": charts.chart(
+            [(day, (t.median_ms / 1000, t.p95_ms / 1000)) for day, t in by_day], stacked=False, whole=False
+        ),
+        "tokens": charts.chart([(day, (t.input_tokens, t.output_tokens)) for day, t in by_day]),
+    }
+    return page(request, "insights/plots.html", total=found.total, plots=plots, days=days, layout=charts)
+
+
+@router.get("/gaps")
+def gaps_page(request: Request, desk: CallersDesk, days: int = 30, cursor: str | None = None) -> Response:
+    return page(request, "insights/gaps.html", gaps=page_of(desk.gaps(days=days), cursor, DEFAULT_LIMIT), days=days)
+
+
+@router.get("/runs")
+def runs_page(
+    request: Request, desk: CallersDesk, status: RunStatus | None = None, cursor: str | None = None
+) -> Response:
+    rules.require_admin(desk.caller, "read the insights")
+    return page(request, "insights/runs.html", runs=desk.runs.list(status=status, cursor=cursor), status=status)
+
+
+@router.get("/runs/{run_id}")
+def trace_page(run_id: str, request: Request, desk: CallersDesk) -> Response:
+    rules.require_admin(desk.caller, "read the insights")
+    return page(request, "insights/trace.html", run=desk.runs.get(run_id))

@@ -1,0 +1,130 @@
+// Sends each form that has data-api="METHOD /path" as JSON. A {field} in the path is taken out of the body.
+//   data-body     fixed fields
+//   data-changes  send only the fields that were changed
+//   data-confirm  a question to ask first
+//   data-show     how to show the reply
+//   data-done     what to say afterwards
+//   data-reset    empty the form afterwards
+//   data-then     "stay", "hide", or an address with {fields} of the reply; by default the page is refreshed
+
+import { complaint, describe, element, explained, filled, refresh, send, toast, words } from "./page.js";
+import { valuesOf } from "./values.js";
+
+const notice = (isWell, ...parts) => element("div", { className: `notice ${isWell ? "good" : "error"}` }, ...parts);
+const lines = (rows) => element("ul", { className: "outcomes" }, ...rows.map((parts) => element("li", {}, ...parts)));
+
+const shown = {
+  key({ key, user }, form) {
+    const button = element("button", { type: "button", className: "small" }, form.dataset.copyLabel);
+    button.dataset.copy = key;
+    return notice(true, filled(form.dataset.note, { user }), element("p", {}, element("code", {}, key), " ", button));
+  },
+  step: ({ result }) =>
+    result.success ? element("pre", {}, JSON.stringify(result.data, null, 2)) : notice(false, result.error),
+  check: ({ ok, message }) => notice(ok, message),
+  import: ({ agents, notes }) =>
+    lines([...agents.map(({ name }) => [`${words.statuses.added}: ${name}`]), ...notes.map((note) => explained(note))]),
+  scan: ({ agents }, form) =>
+    agents.length
+      ? lines(agents.map((each) => [`${words.statuses[each.status]}: ${each.name_in_nacos} `, each.reason ?? ""]))
+      : notice(false, form.dataset.nothing),
+  chat(reply, form) {
+    const field = (key) => form.querySelector(`[data-key=${key}]`);
+    const exchange = element("div", { className: "exchange" });
+    exchange.append(element("p", { className: "question" }, field("message").value));
+    exchange.append(element("p", { className: "plain" }, reply.text, " ", element("small", {}, reply.state)));
+    form.before(exchange);
+    field("message").value = "";
+    field("context_id").value = reply.context_id ?? "";
+    field("task_id").value = reply.state === "input_required" ? reply.task_id : "";
+    return "";
+  },
+};
+
+function report(form, content) {
+  const old = form.querySelector(":scope > output");
+  old?.remove();
+  if (content) form.append(element("output", {}, content));
+  if (content) form.lastChild.scrollIntoView({ block: "nearest" });
+}
+
+function withFields(address, values) {
+  return address.replace(/\{(\w+)\}/g, (_, name) => {
+    const value = values[name];
+    delete values[name];
+    return encodeURIComponent(value);
+  });
+}
+
+const isAsLoaded = (control) =>
+  control.options
+    ? control.selectedIndex === Math.max([...control.options].findIndex((each) => each.defaultSelected), 0)
+    : control.type === "checkbox"
+      ? control.checked === control.defaultChecked
+      : control.value === control.defaultValue;
+
+// Or a page left open would undo what someone else has narrowed since.
+function changed(form, values) {
+  const controls = (key) => [...form.querySelectorAll(`[data-key=${key}], [data-choices=${key}] input`)];
+  return Object.fromEntries(Object.entries(values).filter(([key]) => !controls(key).every(isAsLoaded)));
+}
+
+function remember(form) {
+  for (const option of form.querySelectorAll("option")) option.defaultSelected = option.selected;
+  for (const each of form.querySelectorAll("input, textarea")) {
+    Object.assign(each, { defaultValue: each.value, defaultChecked: each.checked });
+  }
+}
+
+// Resolves to whether it went well. The form gets the events "sending", then "sent" with the reply or "refused".
+export async function submit(form, { quietly = false } = {}) {
+  const { api, body, confirm: question, show, done, reset, then, changes } = form.dataset;
+  if (form.ariaBusy || !form.reportValidity() || (question && !confirm(question))) return false;
+  form.ariaBusy = "true";
+  try {
+    form.dispatchEvent(new Event("sending"));
+    const [method, address] = api.split(" ");
+    const current = await valuesOf(form);
+    const values = { ...JSON.parse(body ?? "{}"), ...(changes === undefined ? current : changed(form, current)) };
+    const reply = await send(method, withFields(address, values), method === "DELETE" ? undefined : values);
+    const result = reply.status === 204 ? {} : await reply.json();
+    form.dispatchEvent(new CustomEvent("sent", { detail: result }));
+    if (changes !== undefined) remember(form);
+    report(form, show && shown[show](result, form));
+    if (reset !== undefined) form.reset();
+    if (then === "hide") form.hidden = true;
+    else if (!then) await refresh();
+    else if (then !== "stay") location.assign(withFields(then, result));
+    if (done && !quietly) toast(done);
+    return true;
+  } catch (error) {
+    form.dispatchEvent(new Event("refused"));
+    if (form.matches(".inline")) toast(...describe(error));
+    else report(form, complaint(error));
+    return false;
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  if (event.target.dataset.api && !event.defaultPrevented) {
+    event.preventDefault();
+    submit(event.target);
+  }
+});
+
+// A browser cannot point at a faulty field that is folded away.
+document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+
+// Groups belong only to the kinds of access that name them.
+function matchGroups(access) {
+  const groups = access.form.querySelector("[data-key=groups]");
+  groups.required = access.value.startsWith("group");
+  groups.closest("label").hidden = !groups.required;
+  if (!groups.required) groups.value = "";
+}
+for (const access of document.querySelectorAll("[data-key=access]")) {
+  matchGroups(access);
+  access.addEventListener("change", () => matchGroups(access));
+}

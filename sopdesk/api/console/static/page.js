@@ -1,0 +1,103 @@
+// What every script needs: requests, messages, and drawing parts of the page again.
+
+export const root = document.body.dataset.root;
+export const words = JSON.parse(document.getElementById("words").textContent);
+
+export class Refusal extends Error {
+  constructor(status, detail = "", retryAfter = 0) {
+    super(detail);
+    Object.assign(this, { status, retryAfter });
+  }
+}
+
+// Strings among the children become text, never HTML.
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function filled(text, values) {
+  return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+export async function send(method, url, body, signal) {
+  const isJson = body !== undefined && !(body instanceof FormData);
+  const headers = isJson ? { "Content-Type": "application/json" } : {};
+  const reply = await fetch(url, { method, headers, signal, body: isJson ? JSON.stringify(body) : body });
+  if (!reply.ok) {
+    const problem = await reply.json().catch(() => ({}));
+    throw new Refusal(reply.status, problem.detail, problem.retry_after);
+  }
+  return reply;
+}
+
+export async function attach(file) {
+  const form = new FormData();
+  form.append("file", file);
+  return (await send("POST", `${root}/v1/attachments`, form)).json();
+}
+
+// A sentence in the user's language, and the server's own words without their advice for the command line.
+export function explained(message, otherwise = "") {
+  const known = words.reasons.find(([pattern]) => new RegExp(pattern, "i").test(message))?.[1] ?? otherwise;
+  const detail = message.replace(/ (See|Run): sopdesk .*/, "");
+  return [known, detail && element(known ? "small" : "span", { lang: "en" }, detail)];
+}
+
+export function describe(error) {
+  if (!(error instanceof Refusal)) return [error instanceof TypeError ? words.offline : error.message];
+  return explained(error.message, words.byStatus[error.status] ?? words.byStatus[error.status < 500 ? 422 : 500]);
+}
+
+export function complaint(error) {
+  return element("div", { className: "notice error", role: "alert" }, ...describe(error));
+}
+
+let toastTimer;
+export function toast(...parts) {
+  const box = document.getElementById("toast");
+  box.replaceChildren(...parts);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => box.replaceChildren(), 2500 + 40 * box.textContent.length);
+}
+
+// Only the marked parts are replaced, so what is half typed elsewhere stays.
+export async function refresh(from = location.href) {
+  const reply = await fetch(from);
+  if (!reply.ok) return location.reload();
+  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  for (const part of document.querySelectorAll("[data-refresh]")) {
+    const hadFocus = part.contains(document.activeElement);
+    part.replaceChildren(...(fresh.getElementById(part.id)?.childNodes ?? []));
+    if (hadFocus) Object.assign(part, { tabIndex: -1 }).focus({ preventScroll: true });
+  }
+}
+
+export function warnBeforeLeaving(hasWork) {
+  addEventListener("beforeunload", (event) => hasWork() && event.preventDefault());
+}
+
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Browsers offer that only over https, and many intranets have none.
+  const [box, focused] = [element("textarea", { value: text, className: "hidden" }), document.activeElement];
+  document.body.append(box);
+  box.select();
+  document.execCommand("copy");
+  box.remove();
+  focused.focus();
+}
+
+document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  const text = target.closest("[data-copy]")?.dataset.copy;
+  if (text) {
+    await copy(text);
+    toast(words.copied);
+  }
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+});
