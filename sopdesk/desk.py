@@ -56,7 +56,7 @@ class Desk(DeskServices):
         self._indexes = open_indexes(self._database, self.settings)
         self._encoders = Encoders(self.settings)
         self._searcher = Searcher(self._database, self._indexes, self._encoders, self.settings)
-        self._shelves = self._cached_shelf = cache(partial(_shelf, self._database, self._searcher, self.settings))
+        self._shelves = cache(partial(_shelf, self._database, self._searcher, self.settings))
         self.authentication = Authentication(self._database, self.settings)
         self._rate_limits = RateLimits(self._database, self.settings)
         self._worker = JobWorker(self._database, self._encoders, self.settings, self._indexes.refresh)
@@ -69,7 +69,7 @@ class Desk(DeskServices):
         self.close()
 
     def close(self) -> None:
-        if self._cached_shelf.cache_info().currsize:
+        if self._shelves.cache_info().currsize:
             self._shelves().gateway.close()
         self._indexes.close()
         self._database.close()

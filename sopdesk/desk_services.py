@@ -1,6 +1,5 @@
 """A desk's services. Each is made on use, with the rights of the desk's caller."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from sopdesk.access.audit import AuditLog
@@ -20,6 +19,8 @@ from sopdesk.store.database import Database
 from sopdesk.store.index.opening import Indexes
 
 if TYPE_CHECKING:
+    from functools import _lru_cache_wrapper
+
     from sopdesk.agent.attachments import Attachments
     from sopdesk.agent.conversations import Conversations
     from sopdesk.agent.records import Runs
@@ -40,7 +41,7 @@ class DeskServices:
     _database: Database
     _indexes: Indexes
     _encoders: Encoders
-    _shelves: Callable[[], "Shelf"]
+    _shelves: "_lru_cache_wrapper[Shelf]"
     _worker: JobWorker
     _caller: Caller
 

@@ -1,4 +1,4 @@
-"""Runs that go on when their client has left, as A2A tasks do."""
+"""Runs that go on when their client has left, as A2A tasks and the console's questions do."""
 
 import asyncio
 import logging
@@ -19,13 +19,23 @@ class Background:
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, events: AsyncGenerator[Event, None], on_interrupted: Callable[[str], None]) -> Progress:
+    def start(
+        self, events: AsyncGenerator[Event, None], on_interrupted: Callable[[str], None] = lambda _: None
+    ) -> Progress:
         """The queue gets the events, then any error, then None. `on_interrupted` gets the id if the server stops."""
         progress: Progress = asyncio.Queue()
         task = asyncio.create_task(_carry_on(events, progress, on_interrupted))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return progress
+
+    async def detached(self, events: AsyncGenerator[Event, None]) -> AsyncGenerator[Event, None]:
+        """The same events, but closing this leaves the run going."""
+        progress = self.start(events)
+        while (event := await progress.get()) is not None:
+            if isinstance(event, Exception):
+                raise event
+            yield event
 
     def interrupt(self) -> None:
         for task in self._tasks:

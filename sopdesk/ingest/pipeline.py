@@ -18,7 +18,7 @@ from sopdesk.ingest.document import structure
 from sopdesk.ingest.embedding import chunk_recipe, embed_sections
 from sopdesk.ingest.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.ingest.items import Content, Item
-from sopdesk.ingest.planning import Input, Plan, Planner
+from sopdesk.ingest.planning import UPLOADS, Input, Plan, Planner
 from sopdesk.ingest.renames import follow_renames
 from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress, Status
 from sopdesk.settings import Settings
@@ -218,12 +218,16 @@ class Ingestion:
 
     def _namesakes(self, connection: sa.Connection, item: Item) -> list[Document]:
         """A revision often comes alone by another route: as an upload, or from the downloads folder."""
-        if item.is_in_folder or self.supersedes or "/" in item.path:
+        is_upload = item.source.name == UPLOADS
+        if item.is_in_folder or self.supersedes or ("/" in item.path and not is_upload):
             return []
         columns = tables.documents.c
         named = (columns.path == item.path) | columns.path.endswith(f"/{item.path}", autoescape=True)
-        elsewhere = named & (columns.source_id != item.source.id) & columns.expires_on.is_(None)
-        return documents.load(connection, rules.documents_in(connection, self.caller, self.knowledge_base) & elsewhere)
+        others = columns.source_id != item.source.id
+        # An uploaded folder's own name is in its files' paths, and an ingested folder's is not.
+        alike = (named | (others & (columns.path == item.path.partition("/")[2]))) if is_upload else named & others
+        readable = rules.documents_in(connection, self.caller, self.knowledge_base)
+        return documents.load(connection, readable & alike & columns.expires_on.is_(None))
 
     def _inherited_groups(
         self, connection: sa.Connection, item: Item, digest: str, namesakes: list[Document]

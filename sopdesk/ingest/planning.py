@@ -24,7 +24,7 @@ from sopdesk.text.fold import tidy
 
 _LONGEST_UPLOAD_NAME = 500
 _LONGEST_URL_BYTES = 2500  # PostgreSQL cannot index a name that is much longer
-_UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
+UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
 SAME_NAME = "Another file in this upload has the same name. Rename one."
 _LITTER = "Its name marks it as a hidden, temporary or lock file."
 
@@ -70,7 +70,7 @@ class Planner:
         named = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
         paths = [_absolute(name) for name in named if not is_url(name)]
         if self.source_name is not None:
-            if checked_name("source", self.source_name) in (_UPLOADS, _LLAMAINDEX):
+            if checked_name("source", self.source_name) in (UPLOADS, _LLAMAINDEX):
                 raise InvalidInputError(f"The source name '{self.source_name}' is reserved. Choose another.")
             if sum(map(os.path.isdir, paths)) > 1:
                 raise InvalidInputError("A source is one folder. Ingest each folder with a source name of its own.")
@@ -138,7 +138,7 @@ class Planner:
         )
 
     def _add_upload(self, upload: Upload) -> None:
-        path, source = upload_path(upload.name), self._source(_UPLOADS)
+        path, source = upload_path(upload.name), self._source(UPLOADS)
         parts = path.split("/")
         if not 0 < len(path) <= _LONGEST_UPLOAD_NAME:
             self._settle(path[:80], "failed", f"An upload needs a name of 1 to {_LONGEST_UPLOAD_NAME} characters.")

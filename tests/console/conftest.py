@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from sopdesk.api.app import create_app
+from tests.support.identity import provider  # noqa: F401
 from tests.support.outside import rooms, tickets  # noqa: F401
 from tests.support.peers import canteen, nacos  # noqa: F401
 from tests.support.programs import missing

@@ -24,6 +24,7 @@ def test_upload_ask_and_open_the_citation(desk, visit):
     reply.locator(".citations button").first.click()
     source = page.get_by_role("dialog")
     expect(source.locator("mark").first).to_contain_text("1.34 倍")
+    expect(reply.locator("blockquote p")).to_contain_text(["一、", "二、"])
     expect(source.locator(".facts")).to_contain_text("第 7 條")
     expect(source.locator(".facts dd").nth(1)).to_have_text("2")
     expect(source.get_by_alt_text("A picture of page 2")).to_have_js_property("naturalHeight", 1600)
@@ -54,14 +55,19 @@ def test_steps_and_text_show_as_they_happen_and_a_run_can_be_stopped(model_desk,
     expect(page.locator("[data-status=answered] .answer")).to_have_text("您有 10 天特休。[1]")
 
     fake.play(say("Late.", delay=30))
-    say_to(page, "And next year?")
+    page.locator("#question").fill("And next year?")
+    button(page, "Send").dblclick()
     wait_until(lambda: page.wait_for_timeout(20) or fake.requests)
+    page.reload()
+    expect(page.locator("[data-status=running]")).to_be_visible()
+    page.wait_for_timeout(600)  # past what counts as a double click
     button(page, "Stop").click()
     expect(page.locator("[data-status=stopped]")).to_contain_text("Stopped")
 
+    page.wait_for_load_state()
     fake.play(say("Down", status=400))
     say_to(page, "Still there?")
-    expect(page.get_by_role("alert")).to_contain_text("gave no answer")
+    expect(page.get_by_role("alert")).to_have_text("The model or outside service gave no answer. Try again later.")
     expect(page.locator("#question")).to_have_value("Still there?")
 
 
@@ -127,6 +133,7 @@ def test_approve_and_deny(model_desk, fake, visit):
     page.reload()
     button(page, "Deny").click()
     expect(page.locator("[data-status=answered] .answer")).to_have_text("Done.")
+    expect(page.locator(".steps li.failed")).to_contain_text("Denied")
     assert paid == [1]
 
 

@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from sopdesk import Upload
 from tests.support.asking import LEAVE, QUESTION
 from tests.support.browsing import ask, button, key, link, unfold
 from tests.support.documents import groups, write
@@ -251,7 +252,7 @@ def test_a_member_is_kept_out_of_admin_pages(desk, visit):
     page.locator(".menu summary").click()
     link(page, "繁體中文").click()
     page.goto("/")
-    expect(page.locator("h1")).to_have_text("想查哪一項規定？")
+    expect(page.locator(".welcome h2")).to_have_text("想查哪一項規定？")
     page.locator(".menu summary").click()
     button(page, "登出").click()
     expect(page.locator("h1")).to_have_text("登入")
@@ -282,3 +283,24 @@ def test_a_stale_or_half_filled_form_does_no_harm(desk, visit):
 
     page.goto("/?agent=gone")
     expect(page.locator(".thread .notice")).to_contain_text("Another will answer")
+
+
+def test_a_revision_stays_as_narrow_as_what_it_revises(desk, visit, tmp_path):
+    desk.ingest(Upload("機密/pay.txt", b"The bonus is 1 month."), groups="hr")
+    desk.ingest(write(tmp_path / "rules", {"leave.txt": "Leave is 7 days."}), groups="hr")
+    page = visit(desk, "editor", ["hr"])
+    for name in ("機密/pay.txt", "leave.txt"):
+        page.goto("/knowledge/default")
+        link(page, name).click()
+        link(page, "Upload a new edition").click()
+        page.wait_for_load_state()
+        page.get_by_label("Choose a file").set_input_files(
+            {"name": "v2.txt", "mimeType": "", "buffer": b"It is 2 now."}
+        )
+        expect(page.locator("#editions")).to_contain_text("Ends ")
+    assert groups(desk) == {"機密/pay.txt": ["hr"], "leave.txt": ["hr"], "v2.txt": ["hr"]}
+
+    page.goto("/knowledge/default")
+    page.get_by_label("Choose files").set_input_files({"name": "pay.txt", "mimeType": "", "buffer": b"It is 3 now."})
+    expect(page.locator("#progress li")).to_contain_text("both now answer")
+    assert groups(desk)["pay.txt"] == ["hr"]

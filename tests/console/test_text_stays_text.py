@@ -64,6 +64,8 @@ def test_a_model_that_writes_a_script_or_a_picture(model_desk, fake, visit):
         ("1000*3*2 and a_b_", "1000*3*2 and a_b_"),
         ("2**3**4", "2**3**4"),
         ("**Ten** days", "<strong>Ten</strong> days"),
+        ("**特休：**滿二年，向**「主管」**申請", "<strong>特休：</strong>滿二年，向<strong>「主管」</strong>申請"),
+        ("共**10**天**[1]**", "共<strong>10</strong>天<strong><button"),
         ("3. c\n5. e", '<li value="5">e</li>'),
         ("Ten [1](http://a.example)", "[1]</button>(http://a.example)"),
         ("Ten [1]\n\n[1]: http://a.example", "[1]</button>: http://a.example"),

@@ -42,7 +42,7 @@ def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> 
     if best[0].passage and not choice and (table := whole_table(question, found.also_searched, sections[0])):
         return f"{opening}\n\n{_laid_out(table, passages)}"
     caution = f"\n\n{phrases.unmatched}" if _may_be_the_wrong_case(question, best[0], ranked) else ""
-    return f"{opening}\n\n{_laid_out(best, passages)}{caution}"
+    return f"{opening}\n\n{_laid_out(_lists_in_order(best, passages), passages)}{caution}"
 
 
 def _may_be_the_wrong_case(question: str, chosen: Line, ranked: Sequence[Line]) -> bool:
@@ -60,6 +60,17 @@ def _best(ranked: Sequence[Line]) -> list[Line]:
     close = [line for line in ranked if line.score >= top.score - _MARGIN]
     brackets = [line for line in close if line.is_bracket and line.passage == top.passage]
     return ([*brackets, *close[: close.index(brackets[0])]] if brackets else close)[:_MOST_LINES]
+
+
+def _lists_in_order(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> list[Line]:
+    """The items of one list stand together as the document has them, since one may refer to the one before."""
+
+    def place(line: Line) -> tuple[int, bool, int]:
+        siblings = (each for each in lines if (each.passage, each.lead_in) == (line.passage, line.lead_in))
+        first = next(siblings) if line.lead_in else line
+        return lines.index(first), not line.is_bracket, passages[line.passage].text.find(line.text)
+
+    return sorted(lines, key=place)
 
 
 def _laid_out(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> str:

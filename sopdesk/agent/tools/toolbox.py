@@ -14,7 +14,7 @@ from sopdesk.agent.tools.calls import Call
 from sopdesk.agent.tools.guards import contained, once, structured, timed
 from sopdesk.agent.tools.ledger import Ledger
 
-_DENIED = "The user denied this call, so it was not made. Do not try it again."
+DENIED = "The user denied this call, so it was not made. Do not try it again."
 _OUT_OF_TIME = "The run's time was up, so this call was not made."
 
 
@@ -79,7 +79,7 @@ class Toolbox:
 
     async def _as_decided(self, call: Call) -> Call:
         if self._needs_approval(call) and not (await asyncio.to_thread(self._ledger.decisions)).get(self._key(call)):
-            return replace(call, fault=_DENIED)
+            return replace(call, fault=DENIED)
         return call
 
     def _has_side_effects(self, call: Call) -> bool:

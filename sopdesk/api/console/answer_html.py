@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from sopdesk.api.console.lines_html import CELL_BORDER, is_row, row_html, table_html
 from sopdesk.retrieval.results import Notice
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _MARKER = re.compile(r"\[(\d{1,3})\]")
-_KEPT = re.compile(rf"{_MARKER.pattern}|(?<=[\d)])[*_]+(?=[\d(])")
+_BOLD = re.compile(r"(?<![\d)])\*\*(?=[^\s*])((?:(?!\*\*).){1,500})(?<=\S)\*\*(?!(?<=\d\*\*)\d)")
 _QUOTED_LINE = re.compile(r"> (.*?)((?: ?\[\d{1,3}\])*)")
 _DIGITS = r"\d零〇一二兩两三四五六七八九十百千萬万"
 _NUMBER = re.compile(rf"[{_DIGITS}]+(?:[.,]\d+)*")
@@ -98,14 +98,12 @@ def _markdown(with_tables: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table"] if with_tables else [])
-    markdown.disable(["image", "reference", "lheading"])
+    markdown.disable(["image", "reference", "lheading", "emphasis"])
     markdown.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
-    markdown.inline.ruler.before("emphasis", "as_text", _keep_as_text)
+    markdown.inline.ruler.before("link", "marker", _marker)
+    markdown.inline.ruler.before("link", "bold", _bold)
     rules = {
         "text": lambda token, env: env["inline"](token.content),
-        # Single asterisks stay, or 1000*3*2 would read as 100032.
-        "em_open": lambda token, env: escape(token.markup),
-        "em_close": lambda token, env: escape(token.markup),
         "code_inline": lambda token, env: Markup("<code>{}</code>").format(env["inline"](token.content)),
         "code_block": _code,
         "fence": _code,
@@ -123,10 +121,21 @@ def _markdown(with_tables: bool) -> "MarkdownIt":
     return markdown
 
 
-def _keep_as_text(state: "StateInline", silent: bool) -> bool:
-    """So that "[1](article 5)" stays a citation, and 2**3**4 does not become 234."""
-    if found := _KEPT.match(state.src, state.pos, state.posMax):
+def _marker(state: "StateInline", silent: bool) -> bool:
+    """So that "[1](article 5)" stays a citation, and is no link."""
+    if found := _MARKER.match(state.src, state.pos, state.posMax):
         state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _bold(state: "StateInline", silent: bool) -> bool:
+    """Markdown's own emphasis turns 1000*3*2 into 100032, and fails beside Chinese punctuation."""
+    if found := _BOLD.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("strong_open", "strong", 1)
+            state.push("text", "", 0).content = found[1]
+            state.push("strong_close", "strong", -1)
         state.pos = found.end()
     return bool(found)
 

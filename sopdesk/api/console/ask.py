@@ -68,7 +68,7 @@ class HtmlReply(RunReply):
     """The events of /v1/ask, each as the HTML to show. A past answer is drawn by the same template."""
 
     def __init__(self, events: AsyncGenerator[Event, None], request: Request, desk: Desk) -> None:
-        super().__init__(events, stream=True)
+        super().__init__(request.app.state.background.detached(events), stream=True)  # a phone may drop the line
         self._request, self._desk = request, desk
 
     async def frames(self, first: Event, rest: AsyncGenerator[Event, None]) -> AsyncGenerator[str, None]:

@@ -8,6 +8,7 @@ from sopdesk.access import rules
 from sopdesk.api.console.pages import page
 from sopdesk.api.gate import CallersDesk
 from sopdesk.errors import ForbiddenError
+from sopdesk.ingest.planning import UPLOADS
 from sopdesk.retrieval.results import Mode
 from sopdesk.store.paging import MAX_LIMIT
 
@@ -79,6 +80,8 @@ def document_page(
         values = {
             "history": desk.documents.history(document_id, name),
             "others": desk.documents.list(name, limit=MAX_LIMIT),
+            "is_upload": document.source == UPLOADS,
+            "most_megabytes": desk.settings.max_file_mb,
         }
     elif view != "readers":
         values = {"sections": desk.documents.sections(document_id, name, edition=edition, limit=300, cursor=cursor)}

@@ -10,8 +10,10 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup
 
 from sopdesk.access import rules
+from sopdesk.agent.tools.toolbox import DENIED
 from sopdesk.api.console import answer_html, assets, language, lines_html
 from sopdesk.api.gate import set_cookie, site_of
 from sopdesk.api.problems import as_problem, problem_of
@@ -52,8 +54,9 @@ def rendered(request: Request, template: str, /, **values: Any) -> str:
     settings = request.app.state.desk.settings
     environment = _environment(language.language_for(request), root_of(request))
 
-    def when(moment: datetime) -> str:
-        return f"{moment.astimezone(settings.time_zone):%Y-%m-%d %H:%M}"
+    def when(moment: datetime) -> Markup:
+        shown = f"{moment.astimezone(settings.time_zone):%Y-%m-%d %H:%M}"
+        return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(timespec="seconds"), shown)
 
     def here_with(**changes: object) -> str:
         query = {name: value for name, value in request.query_params.items() if name not in ("lang", "token")} | changes
@@ -115,6 +118,7 @@ def _environment(chosen: Language, root: str) -> "Environment":
         "root": root,
         "url": url,
         "asset": partial(url, "/static", assets.fingerprint()),
+        "denied": DENIED,
         "rules": rules,
         "zip": zip,
         "matches": lambda pattern, text: bool(re.search(pattern, text, re.IGNORECASE)),

@@ -2,7 +2,7 @@
 
 import { Chat } from "./chat.js";
 import { submit } from "./forms.js";
-import { warnBeforeLeaving } from "./page.js";
+import { toast, warnBeforeLeaving } from "./page.js";
 
 const draft = document.getElementById("draft");
 let isChanged = false;
@@ -24,12 +24,15 @@ document.getElementById("generate")?.addEventListener("sent", ({ detail: { promp
   isChanged = true;
 });
 
+let hasNews = true;
+draft.addEventListener("sent", ({ detail }) => (hasNews = detail.has_unpublished_changes));
+
 let isPublishing = false;
 document.getElementById("publish")?.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (isPublishing) return;
   isPublishing = true;
-  if (await saved()) await submit(event.target);
+  if (await saved()) await (hasNews ? submit(event.target) : toast(event.target.dataset.same));
   isPublishing = false;
 });
 

@@ -12,9 +12,11 @@ const chat = new Chat(document.querySelector(".chat"), {
 });
 
 const wide = matchMedia("(min-width: 56rem)");
-const foldPast = () => (document.getElementById("past").open = wide.matches);
-wide.addEventListener("change", foldPast);
-foldPast();
+function fold() {
+  for (const part of document.querySelectorAll("#past, .folded:not([data-in-use])")) part.open = wide.matches;
+}
+wide.addEventListener("change", fold);
+fold();
 
 // On a phone this would raise the keyboard over the page.
 if (matchMedia("(pointer: fine)").matches) chat.box.focus();

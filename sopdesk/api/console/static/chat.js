@@ -4,6 +4,8 @@ import { attach, complaint, describe, element, Refusal, root, send, toast, words
 import { valuesOf } from "./values.js";
 import "./sources.js";
 
+const DOUBLE_CLICK = 500; // milliseconds
+
 async function* events(reply) {
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", piece; !(piece = await reader.read()).done; ) {
@@ -40,6 +42,8 @@ export class Chat {
     });
     section.addEventListener("click", ({ target }) => this.#onClick(target.closest("button")));
     this.thread.querySelector(".exchange:last-of-type")?.scrollIntoView();
+    const unfinished = this.thread.querySelector("[data-status=running]");
+    if (unfinished) this.#watch(unfinished.dataset.run);
   }
 
   async ask() {
@@ -90,7 +94,7 @@ export class Chat {
       this.form.querySelector("[data-stop]").hidden = !isBusy;
       if (hadFocus && matchMedia("(pointer: fine)").matches) this.box.focus();
     };
-    this.#run = { id: null, leaving: new AbortController() };
+    this.#run = { id: null, since: performance.now(), isStopping: false };
     show(true);
     try {
       await work();
@@ -103,7 +107,7 @@ export class Chat {
   // Resolves to whether the run came to an answer.
   async #follow(reply, path, body) {
     try {
-      const stream = await send("POST", `${root}/console/${path}`, body, this.#run.leaving.signal);
+      const stream = await send("POST", `${root}/console/${path}`, body);
       for await (const [name, data] of events(stream)) {
         const wasAtEnd = this.thread.scrollHeight - this.thread.scrollTop - this.thread.clientHeight < 80;
         if (name === "error") throw new Refusal(data.status, data.detail);
@@ -115,9 +119,8 @@ export class Chat {
       }
       throw new TypeError("the stream broke off");
     } catch (error) {
-      if (error.name === "AbortError") reply.closest(".exchange").remove();
       // Text that was never checked must not stay.
-      else reply.replaceChildren(reply.querySelector(".steps"), complaint(error));
+      reply.replaceChildren(reply.querySelector(".steps"), complaint(error));
       reply.scrollIntoView({ block: "nearest" });
       return false;
     }
@@ -127,12 +130,14 @@ export class Chat {
     this.#run.id = run_id;
     this.section.dataset.conversation = conversation_id;
     this.onStarted(conversation_id);
+    if (this.#run.isStopping) this.#stop();
   }
 
   #finish(reply, html, wasAtEnd) {
     const exchange = reply.closest(".exchange");
     reply.outerHTML = html;
-    if (wasAtEnd) exchange.scrollIntoView({ block: "start" }); // a long answer is read from its top
+    // A long answer is read from its top.
+    if (wasAtEnd) this.thread.scrollTop = (exchange.querySelector(".approval") ?? exchange).offsetTop - 12;
     const said = exchange.querySelectorAll(".notice, .answer, .approval strong");
     this.form.querySelector("[data-announce]").textContent = [...said].map((each) => each.textContent).join(" ");
     return true;
@@ -140,8 +145,19 @@ export class Chat {
 
   #stop() {
     const run = this.#run;
-    if (run?.id) send("POST", `${root}/v1/runs/${run.id}/cancel`).catch(() => run.leaving.abort());
-    else run?.leaving.abort();
+    if (!run || performance.now() - run.since < DOUBLE_CLICK) return; // Stop takes Send's place
+    run.isStopping = true;
+    if (run.id) send("POST", `${root}/v1/runs/${run.id}/cancel`).catch((error) => toast(...describe(error)));
+  }
+
+  // A run goes on when its page is left, so one that was loaded unfinished is watched.
+  async #watch(id) {
+    await this.#busy(async () => {
+      this.#run.id = id;
+      const status = async () => (await (await send("GET", `${root}/v1/runs/${id}`)).json()).status;
+      while ((await status().catch(() => "running")) === "running") await new Promise((done) => setTimeout(done, 1000));
+      location.reload();
+    });
   }
 
   async #decide(button, approve) {

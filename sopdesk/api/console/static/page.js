@@ -21,10 +21,10 @@ export function filled(text, values) {
   return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
-export async function send(method, url, body, signal) {
+export async function send(method, url, body) {
   const isJson = body !== undefined && !(body instanceof FormData);
   const headers = isJson ? { "Content-Type": "application/json" } : {};
-  const reply = await fetch(url, { method, headers, signal, body: isJson ? JSON.stringify(body) : body });
+  const reply = await fetch(url, { method, headers, body: isJson ? JSON.stringify(body) : body });
   if (!reply.ok) {
     const problem = await reply.json().catch(() => ({}));
     throw new Refusal(reply.status, problem.detail, problem.retry_after);
@@ -41,13 +41,16 @@ export async function attach(file) {
 // A sentence in the user's language, and the server's own words without their advice for the command line.
 export function explained(message, otherwise = "") {
   const known = words.reasons.find(([pattern]) => new RegExp(pattern, "i").test(message))?.[1] ?? otherwise;
-  const detail = message.replace(/ (See|Run): sopdesk .*/, "");
+  const detail = message.replace(/(?<=\.) [^.]*: sopdesk .*/, "");
   return [known, detail && element(known ? "small" : "span", { lang: "en" }, detail)];
 }
 
 export function describe(error) {
   if (!(error instanceof Refusal)) return [error instanceof TypeError ? words.offline : error.message];
-  return explained(error.message, words.byStatus[error.status] ?? words.byStatus[error.status < 500 ? 422 : 500]);
+  const general = words.byStatus[error.status] ?? words.byStatus[error.status < 500 ? 422 : 500];
+  if (error.status === 401) return [general, " ", element("a", { href: `${root}/`, target: "_blank" }, words.signIn)];
+  // A fault in the set-up is told in terms that only an admin can act on.
+  return error.status >= 500 && !words.isAdmin ? [general] : explained(error.message, general);
 }
 
 export function complaint(error) {
@@ -72,7 +75,17 @@ export async function refresh(from = location.href) {
     part.replaceChildren(...(fresh.getElementById(part.id)?.childNodes ?? []));
     if (hadFocus) Object.assign(part, { tabIndex: -1 }).focus({ preventScroll: true });
   }
+  showLocalTimes();
 }
+
+// The server is often in another zone than its users.
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    const moment = new Date(time.dateTime);
+    time.textContent = new Date(moment - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+  }
+}
+showLocalTimes();
 
 export function warnBeforeLeaving(hasWork) {
   addEventListener("beforeunload", (event) => hasWork() && event.preventDefault());

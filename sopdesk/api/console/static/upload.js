@@ -9,6 +9,7 @@ const counts = { total: 0, sent: 0, done: 0, failed: 0 };
 let sending = Promise.resolve();
 let watching = Promise.resolve();
 
+const suffix = (name) => name.split(".").pop().toLowerCase();
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 function showCounts() {
@@ -83,8 +84,11 @@ async function watch(job, row) {
 async function upload(name, file, options, row) {
   if (file?.size > form.dataset.mostMegabytes * 2 ** 20) throw new Refusal(413);
   const body = new FormData();
-  file ? body.append("file", file, name) : body.append("url", name);
-  for (const group of options.groups) body.append("group", group);
+  const { asName, supersedes } = form.dataset;
+  const isEdition = asName && suffix(asName) === suffix(name);
+  file ? body.append("file", file, isEdition ? asName : name) : body.append("url", name);
+  if (supersedes && !isEdition) body.append("supersedes", supersedes);
+  for (const group of options.groups ?? []) body.append("group", group);
   if (options.effective_from) body.append("effective_from", options.effective_from);
   const job = await patiently(() => post(body, row));
   row.show("queued");
@@ -101,7 +105,7 @@ async function add(inputs) {
   for (const [name, file] of inputs) {
     const row = new Row(name);
     sending = sending
-      .then(() => (file && LITTER.test(name) ? row.end("skipped") : upload(name, file, options, row)))
+      .then(() => (file && LITTER.test(name) ? row.end("skipped", words.litter) : upload(name, file, options, row)))
       .catch((error) => row.end("failed", ...describe(error)))
       .finally(() => (counts.sent += 1));
   }
@@ -127,9 +131,13 @@ if (form) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const field = form.querySelector("[data-key=url]");
+    if (!field) return;
     add([[field.value.trim()]]);
     field.value = "";
   });
+}
+
+if (form?.querySelector(".drop")) {
   // The whole page takes them, or a near miss would open the file in place of the console.
   document.addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
