@@ -86,7 +86,8 @@ def _forwarded_site(request: Request) -> str:
     site = {"proto": request.url.scheme, "host": request.url.netloc, "prefix": request.base_url.path}
     for name, allowed in FORWARDED.items():
         given = request.headers.get(f"x-forwarded-{name}", standard.get(name, "")).partition(",")[0].strip()
-        if re.fullmatch(allowed, given) and given != request.url.hostname:  # nginx's $host lacks the port
+        lacks_port = given == request.url.hostname and site["proto"] == "http"  # as nginx's $host does
+        if re.fullmatch(allowed, given) and not lacks_port:
             site[name] = given
     return "{proto}://{host}{prefix}".format_map(site).rstrip("/")
 

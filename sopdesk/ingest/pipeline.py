@@ -179,7 +179,9 @@ class Ingestion:
             )
         if self.groups is not None:
             documents.set_groups(connection, document_id, self.groups)
-        elif not existing:
+        elif existing:
+            self._require_no_wider_readers(connection, existing)
+        else:
             inherited = self._inherited_groups(connection, item, edition.digest, namesakes)
             documents.set_groups(connection, document_id, item.default_groups or inherited)
             if inherited and not item.default_groups:
@@ -223,9 +225,9 @@ class Ingestion:
             return []
         columns = tables.documents.c
         named = (columns.path == item.path) | columns.path.endswith(f"/{item.path}", autoescape=True)
-        others = columns.source_id != item.source.id
         # An uploaded folder's own name is in its files' paths, and an ingested folder's is not.
-        alike = (named | (others & (columns.path == item.path.partition("/")[2]))) if is_upload else named & others
+        outside_folder = columns.path == item.path.partition("/")[2]
+        alike = (named | outside_folder) if is_upload else named & (columns.source_id != item.source.id)
         readable = rules.documents_in(connection, self.caller, self.knowledge_base)
         return documents.load(connection, readable & alike & columns.expires_on.is_(None))
 
@@ -239,7 +241,18 @@ class Ingestion:
             else []
         )
         earlier = [old] if (old := self._superseded(connection)) else namesakes
-        return copied or sorted({group for each in earlier for group in each.groups})
+        narrowed = {tuple(each.groups) for each in earlier if each.groups}
+        if len(narrowed) > 1 and not (copied or item.default_groups):
+            raise InvalidInputError("Documents with this name have different readers. Give this one's groups.")
+        return copied or list(next(iter(narrowed), ()))
+
+    def _require_no_wider_readers(self, connection: sa.Connection, existing: str) -> None:
+        """The revision of a narrowed document may happen to have an open one's name."""
+        old, present = self._superseded(connection), documents.groups_of(connection, [existing])[existing]
+        if old and old.groups and not (present and set(present) <= set(old.groups)):
+            raise InvalidInputError(
+                f"A document with this name has more readers than {old.document}. Rename the file, or give its groups."
+            )
 
     def _audit(self, connection: sa.Connection, action: str, path: str, **details: object) -> None:
         audit.record(connection, self.caller, action, path, knowledge_base=self.knowledge_base, **details)

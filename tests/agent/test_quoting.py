@@ -134,3 +134,8 @@ def test_a_question_after_a_greeting_is_not_small_talk():
 @pytest.mark.parametrize("question", ["How do I cook carbonara?", "怎么学吉他？"])
 def test_a_question_on_nothing_like_the_documents_is_not_found(handbook, question):
     assert handbook.ask(question).status == "not_found"
+
+
+def test_the_best_item_leads_unless_it_refers_to_the_one_above(handbook):
+    assert "六日" in handbook.ask("配偶的父母過世喪假幾天").citations[0].quote
+    assert [each.quote[0] for each in handbook.ask("平日加班費怎麼算？").citations] == ["一", "二"]

@@ -45,6 +45,7 @@ RULES = {
     "GET /auth/link": Rule("anyone", status=401),
     "GET /static/{release}/{file}": Rule("anyone"),
     "GET /conversations/{conversation_id}": Rule("member"),
+    "GET /console/runs/{run_id}": Rule("member"),
     "POST /console/ask": Rule("member", {"json": {"question": "Leave plan?"}}),
     "POST /console/runs/{run_id}/approvals/{approval_id}": Rule("member", {"json": {"approve": True}}),
     "GET /console/runs/{run_id}/sources/{numbers}": Rule("member", status=404),  # it cites nothing

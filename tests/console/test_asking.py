@@ -64,7 +64,7 @@ def test_steps_and_text_show_as_they_happen_and_a_run_can_be_stopped(model_desk,
     button(page, "Stop").click()
     expect(page.locator("[data-status=stopped]")).to_contain_text("Stopped")
 
-    page.wait_for_load_state()
+    expect(page.locator("[data-send]")).to_be_visible()
     fake.play(say("Down", status=400))
     say_to(page, "Still there?")
     expect(page.get_by_role("alert")).to_have_text("The model or outside service gave no answer. Try again later.")

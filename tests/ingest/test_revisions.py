@@ -109,3 +109,15 @@ def test_identical_files_and_old_copies_do_not_confuse_a_rename(desk, folder):
     desk.ingest(write(folder, {"before.txt": leave(7)}), prune=True)
     assert (groups(desk)["y/a/memo.txt"], groups(desk)["y/b/memo.txt"]) == ([], ["hr"])
     assert len(desk.documents.get("now.txt").editions) == 2
+
+
+def test_an_uploaded_revision_never_gets_more_readers_than_what_it_revises(desk):
+    def upload(name, **options):
+        [outcome] = desk.ingest(Upload(name, f"The bonus in {name} {options}.".encode()), **options).files
+        return outcome
+
+    for name, readers in {"pay.md": "hr", "pay.txt": None, "board/c.txt": "board", "interns/c.txt": "interns"}.items():
+        upload(name, groups=readers)
+    assert "more readers than pay.md" in upload("pay.txt", supersedes="pay.md").reason
+    assert "different readers" in upload("c.txt").reason
+    assert desk.documents.get(upload("HR/pay.md").document_id).groups == ["hr"]

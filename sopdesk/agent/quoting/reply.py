@@ -18,6 +18,7 @@ from sopdesk.text.sections import HEADING_SEPARATOR, Section
 _MOST_LINES = 3
 _PASSAGES_READ = 3
 _MARGIN = 3.0  # a line that scores this far below the best is left out
+_REFERS_BACK = re.compile(r"前[款項项目]|同上|\b(?:preceding|previous) (?:item|paragraph)")
 _YEAR = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?!\d)|1[01]\d ?年)")  # Western, or of the Republic of China
 
 
@@ -42,7 +43,7 @@ def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> 
     if best[0].passage and not choice and (table := whole_table(question, found.also_searched, sections[0])):
         return f"{opening}\n\n{_laid_out(table, passages)}"
     caution = f"\n\n{phrases.unmatched}" if _may_be_the_wrong_case(question, best[0], ranked) else ""
-    return f"{opening}\n\n{_laid_out(_lists_in_order(best, passages), passages)}{caution}"
+    return f"{opening}\n\n{_laid_out(_after_what_they_refer_to(best, passages), passages)}{caution}"
 
 
 def _may_be_the_wrong_case(question: str, chosen: Line, ranked: Sequence[Line]) -> bool:
@@ -62,15 +63,18 @@ def _best(ranked: Sequence[Line]) -> list[Line]:
     return ([*brackets, *close[: close.index(brackets[0])]] if brackets else close)[:_MOST_LINES]
 
 
-def _lists_in_order(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> list[Line]:
-    """The items of one list stand together as the document has them, since one may refer to the one before."""
-
-    def place(line: Line) -> tuple[int, bool, int]:
-        siblings = (each for each in lines if (each.passage, each.lead_in) == (line.passage, line.lead_in))
-        first = next(siblings) if line.lead_in else line
-        return lines.index(first), not line.is_bracket, passages[line.passage].text.find(line.text)
-
-    return sorted(lines, key=place)
+def _after_what_they_refer_to(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> list[Line]:
+    """Best first, except that "as in the item above" follows the item above."""
+    ordered: list[Line] = []
+    for line in lines:
+        text = passages[line.passage].text
+        referring = (
+            at
+            for at, each in enumerate(ordered)
+            if each.passage == line.passage and _REFERS_BACK.search(each.text) and f"{line.text}\n{each.text}" in text
+        )
+        ordered.insert(next(referring, len(ordered)), line)
+    return ordered
 
 
 def _laid_out(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> str:

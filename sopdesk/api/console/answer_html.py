@@ -20,12 +20,14 @@ if TYPE_CHECKING:
 _MARKER = re.compile(r"\[(\d{1,3})\]")
 _BOLD = re.compile(r"(?<![\d)])\*\*(?=[^\s*])((?:(?!\*\*).){1,500})(?<=\S)\*\*(?!(?<=\d\*\*)\d)")
 _QUOTED_LINE = re.compile(r"> (.*?)((?: ?\[\d{1,3}\])*)")
-_DIGITS = r"\d零〇一二兩两三四五六七八九十百千萬万"
+_NUMERALS = "零〇一二兩两三四五六七八九十百千萬万"
+_DIGITS = rf"\d{_NUMERALS}"
 _NUMBER = re.compile(rf"[{_DIGITS}]+(?:[.,]\d+)*")
 # Before a figure, these signs are arithmetic, and Markdown would take them for a quotation or a bullet.
 _WORD_JOINER = "\u2060"
-_SIGN = re.compile(r"^([ \t>]*(?:(?:[-*+]|\d+[.)]) +)*)(?=>=|> ?[\d$](?![\d.]*[.、)] ?\D))", re.MULTILINE)
-_PLUS, _PLUS_OR_MINUS = (re.compile(rf"^( *)(?={sign} \D{{0,3}}\d)", re.MULTILINE) for sign in (r"\+", "[-+]"))
+_FIGURE = rf"(?:[A-Z]{{0,3}}[$¥￥€£] ?)?[{_DIGITS}](?![{_DIGITS}.]*[.、)] ?\D)"  # and not the number of an item
+_COMPARISON = re.compile(rf"^([ \t>]*(?:(?:[-*+]|\d+[.)]) +)*)(?=>=|> ?{_FIGURE})", re.MULTILINE)
+_SUM, _OPERATOR = (re.compile(rf"^( *)(?={sign} \D{{0,3}}\d)", re.MULTILINE) for sign in ("[+=]", "[-+*]"))
 _WRITTEN = re.compile("“([^”]+)”")
 
 
@@ -33,14 +35,14 @@ def answer_html(text: str, is_quoted: bool = False, cited: int = 0, warnings: Se
     """The markers from 1 to `cited` become buttons, and the figures that failed their check are marked."""
     faults = (each.message for each in warnings if each.code in ("unsupported_figure", "wrong_bracket"))
     figures = {found[1] for found in map(_WRITTEN.search, faults) if found}
-    # In "**25** days", only the number is in one piece.
-    figures = {each if each in text else next(iter(_NUMBER.findall(each)), each) for each in figures}
+    numbers = {each: next(iter(_NUMBER.findall(each)), each) for each in figures}
+    figures |= {number for each, number in numbers.items() if f"{number}**" in text or each not in text}  # **25** days
     inline = partial(_inline, cited=cited, unchecked=figures)
     if is_quoted:
         return _quoted(text, inline)
-    text = _SIGN.sub(rf"\1{_WORD_JOINER}", text)
-    if _PLUS.search(text):  # then a hyphen before a figure is no bullet either
-        text = _PLUS_OR_MINUS.sub(rf"\1{_WORD_JOINER}", text)
+    text = _COMPARISON.sub(rf"\1{_WORD_JOINER}", text)
+    if _SUM.search(text):  # then a hyphen or an asterisk before a figure is no bullet either
+        text = _OPERATOR.sub(rf"\1{_WORD_JOINER}", text)
     markdown = _markdown(with_tables=not _would_lose_cells(text))
     return Markup(markdown.render(text, {"inline": inline}).replace(_WORD_JOINER, ""))
 
@@ -58,10 +60,7 @@ def _would_lose_cells(text: str) -> bool:
 
 
 def _inline(text: str, cited: int, unchecked: Collection[str]) -> Markup:
-    figures = "".join(
-        rf"|(?<![{_DIGITS}])(?<!\d[.,]){re.escape(each)}(?!(?<=\d)[.,]?\d)"
-        for each in sorted(unchecked, key=len, reverse=True)
-    )
+    figures = "".join(f"|{_whole(each)}" for each in sorted(unchecked, key=len, reverse=True))
     parts, position = [], 0
     for found in re.finditer(_MARKER.pattern + figures, text):
         if found[1] is None:
@@ -73,6 +72,13 @@ def _inline(text: str, cited: int, unchecked: Collection[str]) -> Markup:
         parts += [text[position : found.start()], shown]
         position = found.end()
     return Markup("").join([*parts, text[position:]])
+
+
+def _whole(figure: str) -> str:
+    """A pattern that finds no 3 in 13 or 3.5, and no 四日 in 十四日."""
+    before = f"(?<![{_NUMERALS}])" if figure[0] in _NUMERALS else r"(?<!\d)(?<!\d[.,])"
+    after = f"(?![{_NUMERALS}])" if figure[-1] in _NUMERALS else r"(?![.,]?\d)" if figure[-1].isdigit() else ""
+    return before + re.escape(figure) + after
 
 
 def _quoted(text: str, inline: Any) -> Markup:

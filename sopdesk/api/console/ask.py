@@ -48,6 +48,12 @@ async def decide(run_id: str, approval_id: str, decision: Decision, request: Req
     return HtmlReply(desk.decide_stream(run_id, approval_id, approve=decision.approve), request, desk)
 
 
+@router.get("/console/runs/{run_id}")
+def ended_reply(run_id: str, request: Request, desk: CallersDesk) -> Response:
+    run = desk.runs.get(run_id)
+    return Response(status_code=204) if run.status == "running" else page(request, "parts/reply.html", run=run)
+
+
 @router.get("/console/runs/{run_id}/sources/{numbers}")
 def source(run_id: str, numbers: str, request: Request, desk: CallersDesk) -> Response:
     run = desk.runs.get(run_id)

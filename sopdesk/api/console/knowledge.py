@@ -80,7 +80,7 @@ def document_page(
         values = {
             "history": desk.documents.history(document_id, name),
             "others": desk.documents.list(name, limit=MAX_LIMIT),
-            "is_upload": document.source == UPLOADS,
+            "uploads": UPLOADS,
             "most_megabytes": desk.settings.max_file_mb,
         }
     elif view != "readers":

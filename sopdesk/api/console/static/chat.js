@@ -154,9 +154,14 @@ export class Chat {
   async #watch(id) {
     await this.#busy(async () => {
       this.#run.id = id;
-      const status = async () => (await (await send("GET", `${root}/v1/runs/${id}`)).json()).status;
-      while ((await status().catch(() => "running")) === "running") await new Promise((done) => setTimeout(done, 1000));
-      location.reload();
+      const selector = `[data-run="${id}"]`;
+      for (;;) {
+        await new Promise((done) => setTimeout(done, 1000));
+        const html = await send("GET", `${root}/console/runs/${id}`).then((reply) => reply.text(), (error) => error);
+        const reply = this.thread.querySelector(selector);
+        if (html.status < 429) return reply.replaceChildren(complaint(html));
+        if (typeof html === "string" && html) return this.#finish(reply, html, true);
+      }
     });
   }
 

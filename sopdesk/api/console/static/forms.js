@@ -56,24 +56,19 @@ function withFields(address, values) {
   });
 }
 
-const isAsLoaded = (control) =>
-  control.options
-    ? control.selectedIndex === Math.max([...control.options].findIndex((each) => each.defaultSelected), 0)
-    : control.type === "checkbox"
-      ? control.checked === control.defaultChecked
-      : control.value === control.defaultValue;
+const stored = new WeakMap(); // each control's state when it was last saved
+const stateOf = (control) => (control.type === "checkbox" ? control.checked : control.value);
+
+function stateAsLoaded(control) {
+  if (!control.options) return control.type === "checkbox" ? control.defaultChecked : control.defaultValue;
+  return ([...control.options].find((each) => each.defaultSelected) ?? control.options[0])?.value ?? "";
+}
 
 // Or a page left open would undo what someone else has narrowed since.
 function changed(form, values) {
   const controls = (key) => [...form.querySelectorAll(`[data-key=${key}], [data-choices=${key}] input`)];
-  return Object.fromEntries(Object.entries(values).filter(([key]) => !controls(key).every(isAsLoaded)));
-}
-
-function remember(form) {
-  for (const option of form.querySelectorAll("option")) option.defaultSelected = option.selected;
-  for (const each of form.querySelectorAll("input, textarea")) {
-    Object.assign(each, { defaultValue: each.value, defaultChecked: each.checked });
-  }
+  const isNew = (control) => stateOf(control) !== (stored.get(control) ?? stateAsLoaded(control));
+  return Object.fromEntries(Object.entries(values).filter(([key]) => controls(key).some(isNew)));
 }
 
 // Resolves to whether it went well. The form gets the events "sending", then "sent" with the reply or "refused".
@@ -84,12 +79,13 @@ export async function submit(form, { quietly = false } = {}) {
   try {
     form.dispatchEvent(new Event("sending"));
     const [method, address] = api.split(" ");
+    const states = [...form.querySelectorAll("input, select, textarea")].map((each) => [each, stateOf(each)]);
     const current = await valuesOf(form);
     const values = { ...JSON.parse(body ?? "{}"), ...(changes === undefined ? current : changed(form, current)) };
     const reply = await send(method, withFields(address, values), method === "DELETE" ? undefined : values);
     const result = reply.status === 204 ? {} : await reply.json();
     form.dispatchEvent(new CustomEvent("sent", { detail: result }));
-    if (changes !== undefined) remember(form);
+    for (const [control, state] of states) stored.set(control, state);
     report(form, show && shown[show](result, form));
     if (reset !== undefined) form.reset();
     if (then === "hide") form.hidden = true;

@@ -84,8 +84,9 @@ async function watch(job, row) {
 async function upload(name, file, options, row) {
   if (file?.size > form.dataset.mostMegabytes * 2 ** 20) throw new Refusal(413);
   const body = new FormData();
-  const { asName, supersedes } = form.dataset;
+  const { asName, supersedes, taken = "[]" } = form.dataset;
   const isEdition = asName && suffix(asName) === suffix(name);
+  if (!isEdition && JSON.parse(taken).includes(name)) throw new Refusal(409, `${name} is taken.`);
   file ? body.append("file", file, isEdition ? asName : name) : body.append("url", name);
   if (supersedes && !isEdition) body.append("supersedes", supersedes);
   for (const group of options.groups ?? []) body.append("group", group);
