@@ -7,16 +7,16 @@ from playwright.sync_api import expect
 from sopdesk import Upload
 from tests.conftest import HANDBOOK
 from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, add_tools, cite, tool, wait_until
-from tests.support.browsing import ask, button, key, link, say_to
+from tests.support.browsing import ask, button, follow, key, link, say_to
 from tests.support.fake_models import call, say
 
 
 def test_upload_ask_and_open_the_citation(desk, visit):
     page = visit(desk, "editor")
-    link(page, "Add documents").click()
+    follow(page, "Add documents")
     page.get_by_label("Choose files").set_input_files(HANDBOOK / "加班管理辦法.pdf")
     expect(link(page, "加班管理辦法.pdf")).to_be_visible()
-    link(page, "Ask").click()
+    follow(page, "Ask")
 
     reply = ask(page, "平日加班費怎麼算？")
     expect(reply.locator(".steps")).to_contain_text("Searched 平日加班費怎麼算？")
@@ -37,7 +37,7 @@ def test_upload_ask_and_open_the_citation(desk, visit):
     expect(page.locator("#toast")).to_have_text("Thank you.")
     assert desk.runs.list().items[0].feedback.comment == "Add geography"
 
-    link(page, "＋ New conversation").click()
+    follow(page, "＋ New conversation")
     page.locator("#conversations a", has_text="平日加班費").click()
     expect(page.locator(".reply")).to_have_count(2)
     expect(button(page, "Not helpful").last).to_have_attribute("aria-pressed", "true")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browsing import button, link
+from tests.support.browsing import button, follow
 from tests.support.http import served
 
 
@@ -14,7 +14,7 @@ def test_it_ends_on_the_page_that_was_asked_for(make_desk, provider, browser):
         # The provider's own page takes its styles from the internet.
         page.route(lambda url: not url.startswith((provider.url, str(http.base_url))), lambda route: route.abort())
         page.goto(f"{http.base_url}/agents")
-        link(page, "Sign in with your company account").click()
+        follow(page, "Sign in with your company account")
         page.locator("input[name=sub]").first.fill("ann")
         button(page, "Authorize").click()
         expect(page.locator("h1")).to_have_text("Agents")

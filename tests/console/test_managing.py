@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from sopdesk import Upload
 from tests.support.asking import LEAVE, QUESTION
-from tests.support.browsing import ask, button, key, link, unfold
+from tests.support.browsing import ask, button, follow, key, link, unfold
 from tests.support.documents import groups, write
 from tests.support.fake_models import say
 from tests.support.outside import TOKEN
@@ -16,8 +16,8 @@ from tests.support.peers import card
 def test_build_debug_publish_and_roll_back_an_agent(model_desk, fake, visit):
     desk = model_desk()
     page = visit(desk, "editor")
-    link(page, "Agents").click()
-    link(page, "New agent").click()
+    follow(page, "Agents")
+    follow(page, "New agent")
     fake.play(
         say(json.dumps({"name": "leave", "display_name": "Leave desk", "description": "On leave", "role": "Kind"}))
     )
@@ -43,7 +43,7 @@ def test_build_debug_publish_and_roll_back_an_agent(model_desk, fake, visit):
         expect(page.locator("#state")).to_contain_text(f"Version {number} is in use")
         expect(page.locator("#publish[aria-busy]")).to_have_count(0)
 
-    link(page, "Versions").click()
+    follow(page, "Versions")
     button(page, "Roll back to this").click()
     expect(page.locator("#state")).to_contain_text("Version 1 is in use")
     expect(page.locator(".change :is(del, ins)")).to_have_text(["Brief", "Rude"])
@@ -80,8 +80,7 @@ def test_share_copy_export_import_and_delete_an_agent(desk, visit, tmp_path):
     expect(page.locator(".tree")).to_contain_text("calculator")
     button(page, "Make a copy").click()
     expect(key(page, "name")).to_have_value("default_copy")
-    link(page, "Sharing and more").click()
-    page.wait_for_load_state()
+    follow(page, "Sharing and more")
     key(page, "access").select_option("group-read")
     key(page, "groups").fill("hr，台北")
     button(page, "Save").click()
@@ -98,8 +97,7 @@ def test_share_copy_export_import_and_delete_an_agent(desk, visit, tmp_path):
     key(form, "on_clash").select_option("rename")
     button(page, "Import").click()
     page.locator("#agents a", has_text="default_copy_2").click()
-    link(page, "Sharing and more").click()
-    page.wait_for_load_state()
+    follow(page, "Sharing and more")
     button(page, "Delete").click()
     expect(page.locator("#agents a")).to_have_count(2)
 
@@ -133,11 +131,10 @@ def test_a_folder_with_bad_files_and_then_its_documents(desk, visit, tmp_path):
     key(page, "effective_from").fill("2099-01-01")
     page.get_by_label("Choose a folder").set_input_files(folder)
     expect(page.locator("#documents")).to_contain_text("2 · In force from 2099-01-01")
-    link(page, "人資/請假/leave.md").click()
-    link(page, "Editions").click()
+    follow(page, "人資/請假/leave.md")
+    follow(page, "Editions")
     expect(page.locator("ins")).to_have_text("三、二年以上三年未滿者，十二日。")
-    link(page, "Who may read it").click()
-    page.wait_for_load_state()
+    follow(page, "Who may read it")
     key(page, "groups").fill("")
     button(page, "Save").click()
     expect(page.locator("#readers")).to_contain_text("All of them may read")
@@ -147,7 +144,7 @@ def test_a_folder_with_bad_files_and_then_its_documents(desk, visit, tmp_path):
     key(page, "means").fill("特別休假")
     button(page, "Add").click()
     expect(page.locator("#entries")).to_contain_text("R&R / 放空")
-    link(page, "Try a search").click()
+    follow(page, "Try a search")
     key(page, "q").fill("R&R / 放空")
     button(page, "Search").click()
     expect(page.get_by_text("Also searched")).to_contain_text("特別休假")
@@ -205,7 +202,7 @@ def test_connect_servers_and_outside_agents_and_try_them(desk, visit, rooms, tic
 def test_keys_models_and_insights(make_handbook_desk, visit):
     desk = make_handbook_desk()
     page = visit(desk, "admin")
-    link(page, "Insights").click()
+    follow(page, "Insights")
     expect(page.locator(".empty")).to_contain_text("No questions in this period")
     page.goto("/admin")
     key(page, "user").fill("美玲")
@@ -227,15 +224,15 @@ def test_keys_models_and_insights(make_handbook_desk, visit):
     key(page, "model").fill("ollama:any")
     button(page, "Save").click()
     expect(page.locator("#models")).to_contain_text("ollama:any")
-    link(page, "Audit log").click()
+    follow(page, "Audit log")
     expect(page.locator("table")).to_contain_text("key.revoke")
 
-    link(page, "Insights").click()
+    follow(page, "Insights")
     expect(page.get_by_role("img", name="Questions a day").locator("rect")).to_have_count(1)
-    link(page, "Gap report").click()
+    follow(page, "Gap report")
     expect(page.locator("table")).to_contain_text("不清楚")
-    link(page, "Runs").click()
-    link(page, QUESTION).click()
+    follow(page, "Runs")
+    follow(page, QUESTION)
     expect(unfold(page, "search_docs")).to_contain_text("請假辦法.docx")
     expect(page.locator("main")).not_to_contain_text("美玲")
 
@@ -250,7 +247,7 @@ def test_a_member_is_kept_out_of_admin_pages(desk, visit):
     expect(page.locator("main form")).to_have_count(0)
 
     page.locator(".menu summary").click()
-    link(page, "繁體中文").click()
+    follow(page, "繁體中文")
     page.goto("/")
     expect(page.locator(".welcome h2")).to_have_text("想查哪一項規定？")
     page.locator(".menu summary").click()
@@ -291,9 +288,8 @@ def test_a_revision_stays_as_narrow_as_what_it_revises(desk, visit, tmp_path):
     page = visit(desk, "editor", ["hr"])
     for name in ("機密/pay.txt", "leave.txt"):
         page.goto("/knowledge/default")
-        link(page, name).click()
-        link(page, "Upload a new edition").click()
-        page.wait_for_load_state()
+        follow(page, name)
+        follow(page, "Upload a new edition")
         page.get_by_label("Choose a file").set_input_files(
             {"name": "v2.txt", "mimeType": "", "buffer": b"It is 2 now."}
         )

@@ -9,7 +9,7 @@ from sopdesk.api.console.answer_html import answer_html
 from sopdesk.api.console.lines_html import lines_html
 from sopdesk.retrieval.results import Notice
 from sopdesk.text.sections import Span
-from tests.support.browsing import ask, link
+from tests.support.browsing import ask, follow, link
 from tests.support.fake_models import call, say
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -23,7 +23,7 @@ def test_a_document_that_holds_a_script(make_desk, fake, visit):
     html = f"<h1>Canteen</h1><p>Lunch is free.</p>{SCRIPT}".encode()
     files = [(name, text.encode()), ("page.html", html)]
     page.get_by_label("Choose files").set_input_files([{"name": n, "mimeType": "", "buffer": b} for n, b in files])
-    link(page, "page.html").click()
+    follow(page, "page.html")
     with page.expect_download() as download:
         link(page, "Download").click()
     assert download.value.path().read_bytes() == html

@@ -9,6 +9,12 @@ def link(within, name):
     return within.get_by_role("link", name=name, exact=True)
 
 
+def follow(page, name):
+    """Its scripts have run once this returns."""
+    with page.expect_navigation():
+        link(page, name).click()
+
+
 def key(within, name):
     """The control for a field of the request."""
     return within.locator(f"[data-key='{name}']:visible")
