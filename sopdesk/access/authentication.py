@@ -1,6 +1,5 @@
 """Finds out who is calling, from a key, a token of the identity provider, or a browser's session."""
 
-import hmac
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,7 +17,8 @@ if TYPE_CHECKING:
 class Authentication:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
-        self._by_key = KeySessions(database, settings.admin_key.get_secret_value() if settings.admin_key else None)
+        self._admin_key = settings.admin_key.get_secret_value() if settings.admin_key else None
+        self._by_key = KeySessions(database, self._admin_key)
 
     @cached_property
     def provider(self) -> "Provider":
@@ -29,8 +29,7 @@ class Authentication:
         return Provider(self._settings)
 
     def bearer_of(self, secret: str) -> Caller:
-        admin_key = self._settings.admin_key
-        if admin_key and hmac.compare_digest(keys.digest_of(secret), keys.digest_of(admin_key.get_secret_value())):
+        if keys.is_same(secret, self._admin_key):
             return OPERATOR
         if self._settings.oidc_issuer and secret.count(".") == 2:
             return self.provider.bearer_of(secret)

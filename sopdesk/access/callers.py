@@ -27,6 +27,10 @@ class Caller:
     def is_admin(self) -> bool:
         return self.role == "admin"
 
+    def may_use(self, groups: Iterable[str] | None) -> bool:
+        """Whether a tool that is limited to `groups` is open to them. None is no limit."""
+        return groups is None or self.is_admin or not set(self.groups).isdisjoint(groups)
+
 
 # The command line, Python and SOPDESK_ADMIN_KEY. No user can be given this name.
 OPERATOR = Caller("(operator)", "admin")

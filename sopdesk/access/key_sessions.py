@@ -1,6 +1,5 @@
 """Browsers that signed in with a key. Revoking the key, or changing SOPDESK_ADMIN_KEY, signs them out."""
 
-import hmac
 import secrets
 from datetime import UTC, datetime, timedelta
 
@@ -19,8 +18,9 @@ class KeySessions:
         self._database, self._admin_key = database, admin_key
 
     def start(self, key: str, kind: str, hours: float) -> str:
-        is_admins = self._admin_key and hmac.compare_digest(digest_of(key), digest_of(self._admin_key))
-        return self._insert(None if is_admins else keys.live_key(self._database, key).id, kind, hours)
+        return self._insert(
+            None if keys.is_same(key, self._admin_key) else keys.live_key(self._database, key).id, kind, hours
+        )
 
     def start_from_link(self, token: str, hours: float) -> str:
         if not token.startswith(LINK):

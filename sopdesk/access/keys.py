@@ -1,6 +1,7 @@
 """API keys. Only their SHA-256 is stored, which is enough for 256 random bits."""
 
 import hashlib
+import hmac
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -98,6 +99,11 @@ def _live(database: Database, where: sa.ColumnElement[bool]) -> KeyInfo:
 
 def _holder(key: KeyInfo) -> Caller:
     return Caller(key.user, key.role, tuple(key.groups))
+
+
+def is_same(given: str, configured: str | None) -> bool:
+    """In constant time. Nothing matches a key that is not set."""
+    return hmac.compare_digest(digest_of(given), digest_of(configured)) if configured else False
 
 
 def digest_of(secret: str) -> str:

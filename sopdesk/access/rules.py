@@ -60,9 +60,13 @@ def editable(connection: sa.Connection, caller: Caller, name: str) -> KnowledgeB
 
 def owned(connection: sa.Connection, caller: Caller, name: str) -> KnowledgeBase:
     base = editable(connection, caller, name)
-    if not owns(caller, base):
-        raise ForbiddenError(f"Only an admin or the owner of the knowledge base '{name}' may do this.")
+    require_owner(caller, base)
     return base
+
+
+def require_owner(caller: Caller, base: KnowledgeBase) -> None:
+    if not (may_edit(caller, base) and owns(caller, base)):
+        raise ForbiddenError(f"Only an admin or the owner of the knowledge base '{base.name}' may do this.")
 
 
 def documents_in(connection: sa.Connection, caller: Caller, name: str | None = None) -> sa.ColumnElement[bool]:

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
 from sopdesk.agent.answers import Event, Started
-from sopdesk.errors import SopdeskError
+from sopdesk.api.problems import log_if_unexpected
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +61,7 @@ async def _carry_on(
             await asyncio.to_thread(on_interrupted, run_id)
         raise
     except Exception as error:
-        if not isinstance(error, SopdeskError):
-            log.exception("A task failed")
+        log_if_unexpected(log, error, "A task failed")
         progress.put_nowait(error)
     finally:
         progress.put_nowait(None)

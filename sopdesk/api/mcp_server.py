@@ -24,9 +24,8 @@ from sopdesk.agent.doors import Door
 from sopdesk.agent.tools.base import COLLABORATOR_PREFIX, Tool
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import site_of
-from sopdesk.api.problems import problem_of
+from sopdesk.api.problems import log_if_unexpected, problem_of
 from sopdesk.desk import Desk
-from sopdesk.errors import SopdeskError
 from sopdesk.studio.views import PublishedAgent
 from sopdesk.validation import validated
 
@@ -131,6 +130,5 @@ def _result(text: str, data: dict[str, Any] | None = None, is_error: bool = Fals
 
 
 def _explained(error: Exception) -> str:
-    if not isinstance(error, SopdeskError):
-        log.error("An MCP request failed", exc_info=error)
+    log_if_unexpected(log, error, "An MCP request failed")
     return problem_of(error).detail

@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem details, or in the form of the protocol that a path speaks."""
 
+import logging
 import re
 from collections.abc import Callable
 from http import HTTPStatus
@@ -88,6 +89,12 @@ def problem_of(error: Exception) -> Problem:
     return Problem.model_validate(
         {"title": HTTPStatus(status).phrase, "status": status, "detail": detail, "code": code, **extras}
     )
+
+
+def log_if_unexpected(log: logging.Logger, error: Exception, message: str) -> None:
+    """The caller is told only to look in the log."""
+    if not isinstance(error, errors.SopdeskError):
+        log.error(message, exc_info=error)
 
 
 Refusal = Callable[[Request, Exception], Response]

@@ -12,8 +12,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from sopdesk.agent.answers import EVENT_NAMES, Answer, Event, final_answer
-from sopdesk.api.problems import Problem, problem_of
-from sopdesk.errors import SopdeskError
+from sopdesk.api.problems import Problem, log_if_unexpected, problem_of
 
 log = logging.getLogger(__name__)
 
@@ -70,8 +69,7 @@ class RunReply(Response):
                 async for each in frames:
                     yield each
         except Exception as error:
-            if not isinstance(error, SopdeskError):
-                log.exception("A streamed run failed")
+            log_if_unexpected(log, error, "A streamed run failed")
             yield self.failure(problem_of(error))
 
 

@@ -5,7 +5,7 @@ import pickle
 import subprocess
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sopdesk.errors import UnreadableDocumentError
@@ -36,7 +36,7 @@ def _draw(pdf: bytes, number: int, marked: Sequence[str]) -> bytes:
     bitmap = page.render(scale=_LONGEST_SIDE / max(page.get_size()))
     picture, positions = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page)
     ink = Image.new("RGB", picture.size, "white")
-    for left, bottom, right, top in (box for each in marked for box in _boxes(page.get_textpage(), each)):
+    for left, bottom, right, top in _boxes(page.get_textpage(), marked):
         (x0, y0), (x1, y1) = positions.to_bitmap(left, top), positions.to_bitmap(right, bottom)
         ImageDraw.Draw(ink).rectangle((min(x0, x1) - 3, min(y0, y1) - 3, max(x0, x1) + 3, max(y0, y1) + 3), _MARKER_PEN)
     output = io.BytesIO()
@@ -44,17 +44,17 @@ def _draw(pdf: bytes, number: int, marked: Sequence[str]) -> bytes:
     return output.getvalue()
 
 
-def _boxes(text: Any, marked: str) -> list[tuple[float, float, float, float]]:
+def _boxes(text: Any, marked: Sequence[str]) -> Iterator[tuple[float, float, float, float]]:
     """Only letters and digits are compared, since the reader adds table rules and mends spaces and hyphens."""
     from pypdfium2.raw import FPDFText_GetUnicode
 
     letters = [(i, each) for i in range(text.count_chars()) for each in _letters(chr(FPDFText_GetUnicode(text, i)))]
-    wanted, on_page = _letters(marked), "".join(each for _, each in letters)
-    if not wanted or on_page.count(wanted) != 1:  # marking the wrong one of two would mislead
-        return []
-    start = on_page.index(wanted)
-    first, last = letters[start][0], letters[start + len(wanted) - 1][0]
-    return [text.get_charbox(index, loose=True) for index in range(first, last + 1)]
+    on_page = "".join(each for _, each in letters)
+    for wanted in map(_letters, marked):
+        if wanted and on_page.count(wanted) == 1:  # marking the wrong one of two would mislead
+            start = on_page.index(wanted)
+            first, last = letters[start][0], letters[start + len(wanted) - 1][0]
+            yield from (text.get_charbox(index, loose=True) for index in range(first, last + 1))
 
 
 def _letters(text: str) -> str:

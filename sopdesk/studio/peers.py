@@ -36,7 +36,7 @@ class Peers:
         rules.require_editor(caller, "list outside agents")
         with self._bench.database.reading() as connection:
             servers = [each for each in load_servers(connection).values() if each.kind == "a2a"]
-        seen = [each for each in servers if caller.is_admin or not each.groups or {*each.groups} & {*caller.groups}]
+        seen = [each for each in servers if caller.may_use(each.groups or None)]
         page = page_of(seen, cursor, limit)
         return Page(items=[PeerSummary(**dict(self._shown(each))) for each in page.items], next_cursor=page.next_cursor)
 

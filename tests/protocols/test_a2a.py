@@ -205,13 +205,18 @@ def test_a_task_keeps_the_rules_of_a_run(model_desk, fake):
         assert (refused.status_code, refused.json()["id"], "retry-after" in refused.headers) == (429, 7, True)
 
 
-def test_an_approval_is_input_required(desk, fake):
+def payments_at(desk):
     paid = []
 
     async def pay(x=0):
         paid.append(x)
 
     add_tools(desk, tool("pay", pay, has_side_effects=True))
+    return paid
+
+
+def test_an_approval_is_input_required(desk, fake):
+    paid = payments_at(desk)
     base = endpoint(desk)
     fake.play(lambda asked: say("Done.") if asked.results else call("pay", x=1))
     with served(desk) as http:
@@ -232,12 +237,7 @@ def test_an_approval_is_input_required(desk, fake):
 
 
 def test_no_call_runs_that_nobody_approved(desk, fake):
-    paid = []
-
-    async def pay(x=0):
-        paid.append(x)
-
-    add_tools(desk, tool("pay", pay, has_side_effects=True))
+    paid = payments_at(desk)
     base = endpoint(desk)
     fake.play(SEARCH, call("pay", x=1), Reply(calls=(("pay", {"x": 2}), ("pay", {"x": 3}))), call("pay", x=4))
     with served(desk) as http:

@@ -59,7 +59,7 @@ class Offer:
         return self.build(self.settings.model_validate(settings or {}))
 
     def is_for(self, caller: Caller) -> bool:
-        return self.user_groups is None or caller.is_admin or not set(caller.groups).isdisjoint(self.user_groups)
+        return caller.may_use(self.user_groups)
 
 
 def always(tool: Tool) -> Callable[[Any], Tool]:

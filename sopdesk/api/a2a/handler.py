@@ -18,9 +18,8 @@ from sopdesk.agent.doors import Door
 from sopdesk.agent.tasks import TaskRecord
 from sopdesk.api.a2a import messages, views
 from sopdesk.api.background import Background, Progress
-from sopdesk.api.problems import problem_of
+from sopdesk.api.problems import log_if_unexpected, problem_of
 from sopdesk.desk import Desk
-from sopdesk.errors import SopdeskError
 from sopdesk.store.database import new_id
 from sopdesk.studio.views import PublishedAgent
 
@@ -190,8 +189,7 @@ def _as_a2a_errors() -> Iterator[None]:
     except refusals.A2AError:
         raise
     except Exception as error:
-        if not isinstance(error, SopdeskError):
-            log.exception("An A2A request failed")
+        log_if_unexpected(log, error, "An A2A request failed")
         problem = problem_of(error)
         raise (refusals.InvalidParamsError if problem.status < 500 else refusals.InternalError)(
             problem.detail

@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from sopdesk.access import rules
+from sopdesk.agent.definition import QUOTING
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.api.console.pages import page
 from sopdesk.api.console.schema_fields import fields_of
@@ -83,7 +84,7 @@ def _form(request: Request, desk: Desk, agent: Agent | None, draft: AgentSpec) -
         fields_of=fields_of,
         bases=[base.name for base in desk.knowledge_bases.list(limit=MAX_LIMIT).items],
         models=[model.name for model in models],
-        has_default_model=desk.settings.model not in (None, "quoting"),
+        has_default_model=desk.settings.model not in (None, QUOTING),
         others=[each for each in desk.agents.published() if agent is None or each.id != agent.id],
         peers=desk.peers.list(limit=MAX_LIMIT).items,
     )

@@ -49,6 +49,8 @@ def answer_html(text: str, is_quoted: bool = False, cited: int = 0, warnings: Se
 
 def _would_lose_cells(text: str) -> bool:
     """Markdown drops the cells for which the header has no column."""
+    if "|" not in text:  # this runs at each redraw of a stream, and most answers have no table
+        return False
     lines, columns = re.split(r"\r\n?|\n", text), 0
     for token in _markdown(with_tables=True).parse(text):
         columns = 0 if token.type == "table_open" else columns + (token.type == "th_open")

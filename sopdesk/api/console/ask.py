@@ -16,6 +16,7 @@ from sopdesk.api.replies import RunReply, frame
 from sopdesk.desk import Desk
 from sopdesk.errors import NotFoundError
 from sopdesk.retrieval.results import ELSEWHERE
+from sopdesk.store.agents import DEFAULT_AGENT
 from sopdesk.store.paging import MAX_LIMIT
 
 router = APIRouter()
@@ -25,7 +26,7 @@ _REDRAW_SECONDS = 0.05
 
 
 @router.get("/")
-def front_page(request: Request, desk: CallersDesk, agent: str = "default", cursor: str | None = None) -> Response:
+def front_page(request: Request, desk: CallersDesk, agent: str = DEFAULT_AGENT, cursor: str | None = None) -> Response:
     has_documents = any(base.documents for base in desk.knowledge_bases.list(limit=MAX_LIMIT).items)
     return _chat(request, desk, cursor, conversation=None, agent=agent, as_of=None, has_documents=has_documents)
 

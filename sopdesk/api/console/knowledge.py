@@ -7,7 +7,6 @@ from fastapi import APIRouter, Request, Response
 from sopdesk.access import rules
 from sopdesk.api.console.pages import page
 from sopdesk.api.gate import CallersDesk
-from sopdesk.errors import ForbiddenError
 from sopdesk.ingest.planning import UPLOADS
 from sopdesk.retrieval.results import Mode
 from sopdesk.store.paging import MAX_LIMIT
@@ -60,8 +59,7 @@ def search_page(
 
 @router.get("/{name}/sharing")
 def sharing_page(name: str, request: Request, desk: CallersDesk) -> Response:
-    if not rules.may_edit(desk.caller, base := desk.knowledge_bases.get(name)) or not rules.owns(desk.caller, base):
-        raise ForbiddenError(f"Only an admin or the owner of the knowledge base '{name}' may do this.")
+    rules.require_owner(desk.caller, base := desk.knowledge_bases.get(name))
     return page(request, "knowledge/sharing.html", base=base)
 
 

@@ -13,6 +13,8 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from sopdesk.access import rules
+from sopdesk.agent.checking import FAULT_CODES
+from sopdesk.agent.definition import QUOTING
 from sopdesk.agent.tools.toolbox import DENIED
 from sopdesk.api.console import answer_html, assets, language, lines_html
 from sopdesk.api.gate import set_cookie, site_of
@@ -119,6 +121,8 @@ def _environment(chosen: Language, root: str) -> "Environment":
         "url": url,
         "asset": partial(url, "/static", assets.fingerprint()),
         "denied": DENIED,
+        "fault_codes": FAULT_CODES,
+        "quoting_model": QUOTING,
         "rules": rules,
         "zip": zip,
         "matches": lambda pattern, text: bool(re.search(pattern, text, re.IGNORECASE)),

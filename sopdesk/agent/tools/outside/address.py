@@ -95,20 +95,14 @@ class Address(BaseModel, frozen=True, extra="forbid"):
         hidden = {
             "url": self.url and _masked(self.url),
             "document_url": self.document_url and _masked(self.document_url),
-            "headers": dict.fromkeys(self.headers, HIDDEN),
-            "env": dict.fromkeys(self.env, HIDDEN),
             "args": [
                 HIDDEN if is_secret else _masked(arg) for arg, is_secret in zip(self.args, after_flag, strict=False)
             ],
         }
-        return self.model_copy(update=hidden)._with_password(lambda _: HIDDEN)
+        return self.model_copy(update=hidden)._with_secrets(lambda _: HIDDEN)
 
     def without_references(self) -> Self:
-        def blanked(values: dict[str, str]) -> dict[str, str]:
-            return {name: HIDDEN if REFERENCE in value else value for name, value in values.items()}
-
-        blank = self.model_copy(update={"headers": blanked(self.headers), "env": blanked(self.env)})
-        return blank._with_password(lambda password: blanked({"": password})[""])
+        return self._with_secrets(lambda value: HIDDEN if REFERENCE in value else value)
 
     def blanks(self) -> Iterator[str]:
         """The fields whose secrets an export left out."""
@@ -119,15 +113,11 @@ class Address(BaseModel, frozen=True, extra="forbid"):
                 yield name
 
     def resolved(self, vault: Vault) -> Self:
-        def filled(values: dict[str, str]) -> dict[str, str]:
-            parts = {name: value.partition(REFERENCE) for name, value in values.items()}
-            return {
-                name: start + (vault.reveal(rest).get_secret_value() if mark else "")
-                for name, (start, mark, rest) in parts.items()
-            }
+        def filled(value: str) -> str:
+            start, mark, name = value.partition(REFERENCE)
+            return start + (vault.reveal(name).get_secret_value() if mark else "")
 
-        whole = self.model_copy(update={"headers": filled(self.headers), "env": filled(self.env)})
-        return whole._with_password(lambda password: filled({"": password})[""])
+        return self._with_secrets(filled)
 
     def scrubbed(self, value: Any) -> Any:
         """Servers repeat what they were sent, in errors above all."""
@@ -140,12 +130,14 @@ class Address(BaseModel, frozen=True, extra="forbid"):
             value, sorted((each for each in secrets if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
         )
 
-    def _with_password(self, changed: Callable[[str], str]) -> Self:
-        if not (self.nacos and self.nacos.password):
-            return self
-        return self.model_copy(
-            update={"nacos": self.nacos.model_copy(update={"password": changed(self.nacos.password)})}
-        )
+    def _with_secrets(self, changed: Callable[[str], str]) -> Self:
+        """With each header, each variable and the Nacos password changed."""
+        headers = {name: changed(value) for name, value in self.headers.items()}
+        env = {name: changed(value) for name, value in self.env.items()}
+        nacos = self.nacos
+        if nacos and nacos.password:
+            nacos = nacos.model_copy(update={"password": changed(nacos.password)})
+        return self.model_copy(update={"headers": headers, "env": env, "nacos": nacos})
 
 
 def _words(*texts: str | None) -> set[str]:

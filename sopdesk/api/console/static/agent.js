@@ -2,7 +2,7 @@
 
 import { Chat } from "./chat.js";
 import { submit } from "./forms.js";
-import { toast, warnBeforeLeaving } from "./page.js";
+import { pause, toast, warnBeforeLeaving } from "./page.js";
 
 const draft = document.getElementById("draft");
 let isChanged = false;
@@ -13,7 +13,7 @@ warnBeforeLeaving(() => isChanged);
 
 // Even if nothing was typed: the browser may have refilled the form, or someone else may have saved since.
 async function saved() {
-  while (draft.ariaBusy) await new Promise((resolve) => setTimeout(resolve, 50));
+  while (draft.ariaBusy) await pause(0.05);
   return submit(draft, { quietly: true });
 }
 

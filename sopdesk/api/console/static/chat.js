@@ -1,6 +1,6 @@
 // A conversation. The server sends each part of an answer as HTML that it has made safe.
 
-import { attach, complaint, describe, element, Refusal, root, send, toast, words } from "./page.js";
+import { attach, complaint, describe, element, pause, Refusal, root, send, toast, words } from "./page.js";
 import { valuesOf } from "./values.js";
 import "./sources.js";
 
@@ -156,7 +156,7 @@ export class Chat {
       this.#run.id = id;
       const selector = `[data-run="${id}"]`;
       for (;;) {
-        await new Promise((done) => setTimeout(done, 1000));
+        await pause(1);
         const html = await send("GET", `${root}/console/runs/${id}`).then((reply) => reply.text(), (error) => error);
         const reply = this.thread.querySelector(selector);
         if (html.status < 429) return reply.replaceChildren(complaint(html));

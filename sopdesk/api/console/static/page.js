@@ -2,6 +2,7 @@
 
 export const root = document.body.dataset.root;
 export const words = JSON.parse(document.getElementById("words").textContent);
+export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 export class Refusal extends Error {
   constructor(status, detail = "", retryAfter = 0) {

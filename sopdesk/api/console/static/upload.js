@@ -1,6 +1,6 @@
 // Sends files one at a time, each as a job of its own, and follows each job to its end.
 
-import { describe, element, explained, filled, Refusal, refresh, root, send, warnBeforeLeaving, words } from "./page.js";
+import { describe, element, explained, filled, pause, Refusal, refresh, root, send, warnBeforeLeaving, words } from "./page.js";
 import { valuesOf } from "./values.js";
 
 const form = document.getElementById("upload");
@@ -10,7 +10,6 @@ let sending = Promise.resolve();
 let watching = Promise.resolve();
 
 const suffix = (name) => name.split(".").pop().toLowerCase();
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 function showCounts() {
   const progress = document.getElementById("progress");
