@@ -23,8 +23,8 @@ from unittest.mock import patch
 import psutil
 
 from sopdesk import Desk, Step
-from sopdesk.agent.tools.base import Tool
 from sopdesk.errors import ModelError, ToolError
+from sopdesk.tools.base import Tool
 from tests.support.asking import add_tools, ingest_policies, shown_text
 from tests.support.fake_models import PROVIDERS, FakeModels, Reply, call, say
 from tests.support.serving import serving
@@ -183,7 +183,7 @@ def soak(open_desk, home, runs, seed):
     models.play(result.reply)
     with ExitStack() as stack:
         models.url = stack.enter_context(serving(models))
-        stack.enter_context(patch("sopdesk.agent.speaker.FIRST_PAUSE", 0))
+        stack.enter_context(patch("sopdesk.agent.model_turn.FIRST_PAUSE", 0))
         fallbacks = [models.settings("openai-compatible", "fallback_model"), {}, {}]
         desks = [
             stack.enter_context(open_desk(home, **models.settings(provider), **fallback, **LIMITS))

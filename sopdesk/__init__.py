@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sopdesk.access.callers import Caller
-    from sopdesk.admin.jobs import Job
-    from sopdesk.agent.answers import Answer, Citation, Delta, PendingApproval, Reset, Started, Step
-    from sopdesk.agent.gaps import Gap
-    from sopdesk.agent.records import RunRecord
-    from sopdesk.agent.tools.python import tool
+    from sopdesk.answering.answers import Answer, Citation, Delta, PendingApproval, Reset, Started, Step
     from sopdesk.desk import Desk
     from sopdesk.errors import SopdeskError, ToolError
     from sopdesk.ingest.planning import Upload
     from sopdesk.ingest.report import IngestReport
+    from sopdesk.jobs.queue import Job
     from sopdesk.retrieval.results import Passage, SearchResult
+    from sopdesk.runs.gaps import Gap
+    from sopdesk.runs.records import RunRecord
+    from sopdesk.tools.python import tool
 
 __all__ = [
     "Answer",
@@ -42,12 +42,12 @@ __all__ = [
 _MODULES = (
     "errors",
     "retrieval.results",
-    "agent.answers",
+    "answering.answers",
     "desk",
-    "agent.tools.python",
-    "admin.jobs",
-    "agent.records",
-    "agent.gaps",
+    "tools.python",
+    "jobs.queue",
+    "runs.records",
+    "runs.gaps",
 )
 
 

@@ -12,18 +12,18 @@ from sopdesk.access import rules
 from sopdesk.access.authentication import Authentication
 from sopdesk.access.callers import OPERATOR, Caller, checked_groups
 from sopdesk.access.rate_limits import Kind, RateLimits
-from sopdesk.admin.job_worker import JobWorker
-from sopdesk.agent.answers import Answer, Event, final_answer
-from sopdesk.agent.doors import Door
+from sopdesk.answering.answers import Answer, Event, final_answer
+from sopdesk.answering.channels import Door
 from sopdesk.checkup import Checkup
 from sopdesk.desk_services import DeskServices
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError, StorageError
-from sopdesk.ingest.isolation import IsolatedParser, read_limits
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.ingest.planning import Input, Upload
 from sopdesk.ingest.report import IngestReport, OnProgress
+from sopdesk.jobs.worker import JobWorker
+from sopdesk.parsing.isolation import IsolatedParser, read_limits
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Searcher
 from sopdesk.settings import Day, Settings, checked_day, load_settings
@@ -32,16 +32,16 @@ from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
 from sopdesk.store.knowledge_bases import DEFAULT
 from sopdesk.store.paging import MAX_LIMIT
-from sopdesk.waiting import wait_for
+from sopdesk.threads import wait_for
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
-    from sopdesk.agent.asking import Asking
-    from sopdesk.agent.assembling import Version
-    from sopdesk.agent.gaps import Gap
-    from sopdesk.agent.insights import Insights
-    from sopdesk.agent.tools.shelf import Shelf
+    from sopdesk.agent.assembly import Version
+    from sopdesk.agent.service import Asking
+    from sopdesk.runs.gaps import Gap
+    from sopdesk.runs.insights import Insights
+    from sopdesk.tools.registry import Shelf
 
 Names = Sequence[str] | str | None
 
@@ -186,7 +186,7 @@ class Desk(DeskServices):
         attachments: Sequence[str] = (),
     ) -> AsyncGenerator[Event, None]:
         """The run's events as they happen. The last is the Answer. Closing the stream cancels the run."""
-        from sopdesk.agent.asking import Request
+        from sopdesk.agent.service import Request
 
         request = Request(
             question,
@@ -212,7 +212,7 @@ class Desk(DeskServices):
 
     def gaps(self, *, days: int | None = None) -> "list[Gap]":
         """Unanswered and down-rated questions, grouped by meaning, most frequent first."""
-        from sopdesk.agent.gaps import find_gaps
+        from sopdesk.runs.gaps import find_gaps
 
         rules.require_admin(self._caller, "read the gap report")
         if days is not None and days < 1:
@@ -222,17 +222,17 @@ class Desk(DeskServices):
 
     def insights(self, *, days: int = 30) -> "Insights":
         """Questions, steps, latency and tokens, day by day."""
-        from sopdesk.agent.insights import insights
+        from sopdesk.runs.insights import insights
 
         rules.require_admin(self._caller, "read the insights")
         return insights(self._database, self.settings, days)
 
     def doctor(self) -> Checkup:
         """Check the database, the index, the encoders and optional programs, and try each model with a tool call."""
-        from sopdesk.admin.health import Health
-        from sopdesk.agent.doctor import check_models
-        from sopdesk.agent.tools.search_docs import SearchSettings, search_docs
+        from sopdesk.diagnostics.health import Health
+        from sopdesk.diagnostics.models import check_models
         from sopdesk.studio.tools import check_tools
+        from sopdesk.tools.builtin.search_docs import SearchSettings, search_docs
 
         rules.require_admin(self._caller, "run the doctor")
         checks = Health(self._database, self._indexes, self._encoders, self.authentication, self.settings).checks()
@@ -244,7 +244,7 @@ class Desk(DeskServices):
         """This process's metrics, in Prometheus's text format."""
         from prometheus_client import generate_latest
 
-        from sopdesk.agent.monitoring import REGISTRY, declare
+        from sopdesk.runs.monitoring import REGISTRY, declare
 
         rules.require_admin(self._caller, "read the metrics")
         with self._database.reading() as connection:
@@ -298,15 +298,15 @@ class Desk(DeskServices):
         return view
 
     def _asking(self) -> "Asking":
-        from sopdesk.agent.asking import Asking  # pydantic-ai takes a second to import, and search does not need it
-        from sopdesk.agent.crew import Services
+        from sopdesk.agent.delegation import Services
+        from sopdesk.agent.service import Asking  # pydantic-ai takes a second to import, and search does not need it
 
         services = Services(self._database, self._encoders, self.settings, self._caller)
         return Asking(services, self._searcher, self._shelves(), self._door)
 
 
 def _shelf(database: Database, searcher: Searcher, settings: Settings) -> "Shelf":
-    from sopdesk.agent.tools.shelf import Shelf
+    from sopdesk.tools.registry import Shelf
 
     return Shelf(database, searcher, settings)
 

@@ -7,13 +7,13 @@ from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Credentials
 from sopdesk.access.keys import Keys
 from sopdesk.access.users import Users
-from sopdesk.admin.documents import Documents
-from sopdesk.admin.glossaries import Glossaries
-from sopdesk.admin.job_worker import JobWorker
-from sopdesk.admin.jobs import Jobs
-from sopdesk.admin.knowledge_bases import KnowledgeBases
-from sopdesk.admin.upkeep import Upkeep
 from sopdesk.encoders.loading import Encoders
+from sopdesk.jobs.queue import Jobs
+from sopdesk.jobs.worker import JobWorker
+from sopdesk.knowledge.documents import Documents
+from sopdesk.knowledge.glossaries import Glossaries
+from sopdesk.knowledge.knowledge_bases import KnowledgeBases
+from sopdesk.knowledge.upkeep import Upkeep
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.store.index.opening import Indexes
@@ -21,12 +21,9 @@ from sopdesk.store.index.opening import Indexes
 if TYPE_CHECKING:
     from functools import _lru_cache_wrapper
 
-    from sopdesk.agent.attachments import Attachments
-    from sopdesk.agent.conversations import Conversations
-    from sopdesk.agent.records import Runs
-    from sopdesk.agent.tasks import Tasks
-    from sopdesk.agent.tools.shelf import Shelf
-    from sopdesk.agent.workspace import Workspace
+    from sopdesk.runs.conversations import Conversations
+    from sopdesk.runs.records import Runs
+    from sopdesk.runs.tasks import Tasks
     from sopdesk.studio.agents import Agents
     from sopdesk.studio.named_models import NamedModels
     from sopdesk.studio.offered_tools import OfferedTools
@@ -34,6 +31,9 @@ if TYPE_CHECKING:
     from sopdesk.studio.tool_servers import ToolServers
     from sopdesk.studio.tools import Tools
     from sopdesk.studio.workbench import Workbench
+    from sopdesk.tools.registry import Shelf
+    from sopdesk.user_files.attachments import Attachments
+    from sopdesk.user_files.workspace import Workspace
 
 
 class DeskServices:
@@ -87,13 +87,13 @@ class DeskServices:
 
     @property
     def runs(self) -> "Runs":
-        from sopdesk.agent.records import Runs
+        from sopdesk.runs.records import Runs
 
         return Runs(self._database, self.settings, self._caller)
 
     @property
     def conversations(self) -> "Conversations":
-        from sopdesk.agent.conversations import Conversations
+        from sopdesk.runs.conversations import Conversations
 
         return Conversations(self._database, self.settings, self._caller)
 
@@ -123,13 +123,13 @@ class DeskServices:
 
     @property
     def attachments(self) -> "Attachments":
-        from sopdesk.agent.attachments import Attachments
+        from sopdesk.user_files.attachments import Attachments
 
         return Attachments(self._database, self.settings, self._caller)
 
     @property
     def workspace(self) -> "Workspace":
-        from sopdesk.agent.workspace import Workspace
+        from sopdesk.user_files.workspace import Workspace
 
         return Workspace(self._database, self._caller)
 
@@ -146,7 +146,7 @@ class DeskServices:
         return OfferedTools(self._bench())
 
     def tasks_at(self, endpoint_id: str) -> "Tasks":
-        from sopdesk.agent.tasks import Tasks
+        from sopdesk.runs.tasks import Tasks
 
         return Tasks(self._database, self.settings, self._caller, endpoint_id)
 

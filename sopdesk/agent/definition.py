@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pydantic import SecretStr
 
 from sopdesk.agent.spec import Prompt
-from sopdesk.agent.tools.base import Tool
+from sopdesk.tools.base import Tool
 
 QUOTING = "quoting"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sopdesk.agent.answers import StopReason
 from sopdesk.agent.definition import Limits
 from sopdesk.agent.state import RunState
-from sopdesk.agent.tools.calls import Call
+from sopdesk.answering.answers import StopReason
+from sopdesk.tools.calls import Call
 
 _LONGEST_LAST_TURN = 30.0  # seconds
 _SMALLEST_RESULT = 200  # tokens

@@ -8,18 +8,18 @@ from dataclasses import replace
 from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from sopdesk.agent import limits, prompt
-from sopdesk.agent.answers import Event, PendingApproval, Step
-from sopdesk.agent.checking import faults_in
+from sopdesk.agent.checks.check import faults_in
 from sopdesk.agent.definition import QUOTING, AgentDefinition
-from sopdesk.agent.faults import ModelFaultError
-from sopdesk.agent.fitting import fitted
-from sopdesk.agent.opening import open_history
-from sopdesk.agent.quoting.intent import is_small_talk, standalone
-from sopdesk.agent.speaker import Speaker
+from sopdesk.agent.history import open_history
+from sopdesk.agent.model_turn import Speaker
 from sopdesk.agent.state import Phase, RunState
-from sopdesk.agent.tools.calls import Call, read_call
-from sopdesk.agent.tools.search_docs import SEARCH_DOCS
-from sopdesk.agent.tools.toolbox import Toolbox
+from sopdesk.answering.answers import Event, PendingApproval, Step
+from sopdesk.answering.intent import is_small_talk, standalone
+from sopdesk.llm.faults import ModelFaultError
+from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
+from sopdesk.tools.calls import Call, read_call
+from sopdesk.tools.executor import Toolbox
+from sopdesk.tools.fitting import fitted
 
 
 class Loop:

@@ -6,12 +6,12 @@ from typing import Literal
 from pydantic import BaseModel
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolCallPart
 
-from sopdesk.agent.answers import Step, StopReason, Turn, Usage
-from sopdesk.agent.attachments import Attachment
-from sopdesk.agent.context import Evidence
-from sopdesk.agent.fitting import tokens_in
 from sopdesk.agent.spec import Pinned
+from sopdesk.answering.answers import Step, StopReason, Turn, Usage
 from sopdesk.retrieval.results import Notice
+from sopdesk.tools.context import Evidence
+from sopdesk.tools.fitting import tokens_in
+from sopdesk.user_files.attachments import Attachment
 
 Phase = Literal["ask_model", "run_tools", "waiting", "done"]
 

@@ -10,15 +10,19 @@ from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 
-from sopdesk.api import (
+from sopdesk.api import console, monitoring
+from sopdesk.api.background import Background
+from sopdesk.api.console.pages import refusal
+from sopdesk.api.gate import Gate
+from sopdesk.api.problems import Problem, answer_errors
+from sopdesk.api.protocols import openai_style
+from sopdesk.api.protocols.mounting import add_protocols
+from sopdesk.api.routes import (
     agents,
     ask,
-    console,
     documents,
     jobs,
     knowledge,
-    monitoring,
-    openai_style,
     own_files,
     peers,
     people,
@@ -28,13 +32,8 @@ from sopdesk.api import (
     tools,
     upkeep,
 )
-from sopdesk.api.background import Background
-from sopdesk.api.console.pages import refusal
-from sopdesk.api.gate import Gate
-from sopdesk.api.problems import Problem, answer_errors
-from sopdesk.api.protocols import add_protocols
 from sopdesk.desk import Desk
-from sopdesk.waiting import promptly
+from sopdesk.threads import promptly
 
 _SWAGGER_VERSION = "5.36.0"
 _SWAGGER_HASH = "sha384-fUpRgC19yPykTqzdrUbdAg8NTiu16NEKf9U12J+IJWCg8/1mEI8f2+PEIz60Wyd+"  # of swagger-ui-bundle.js

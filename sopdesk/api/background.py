@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
-from sopdesk.agent.answers import Event, Started
+from sopdesk.answering.answers import Event, Started
 from sopdesk.api.problems import log_if_unexpected
 
 log = logging.getLogger(__name__)

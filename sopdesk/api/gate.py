@@ -11,12 +11,12 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sopdesk.agent import attachments
 from sopdesk.api.problems import Refusal
 from sopdesk.desk import Desk
 from sopdesk.errors import ForbiddenError, NotAuthenticatedError, SopdeskError
 from sopdesk.studio import structured
-from sopdesk.waiting import promptly
+from sopdesk.threads import promptly
+from sopdesk.user_files import attachments
 
 _UPLOADS = re.compile(r"/v1/knowledge-bases/([^/]+)/documents")
 _OPEN_PATHS = re.compile(

@@ -8,8 +8,8 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sopdesk.agent.monitoring import SECONDS, histogram
 from sopdesk.api.gate import CallersDesk
+from sopdesk.runs.monitoring import SECONDS, histogram
 
 router = APIRouter(tags=["health"])
 log = logging.getLogger("sopdesk.requests")

@@ -11,7 +11,7 @@ from fastapi import Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from sopdesk.agent.answers import EVENT_NAMES, Answer, Event, final_answer
+from sopdesk.answering.answers import EVENT_NAMES, Answer, Event, final_answer
 from sopdesk.api.problems import Problem, log_if_unexpected, problem_of
 
 log = logging.getLogger(__name__)

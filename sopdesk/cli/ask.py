@@ -14,9 +14,9 @@ from sopdesk.errors import InvalidInputError, ModelError
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator
 
-    from sopdesk.agent.answers import Answer, Event, PendingApproval, Step
-    from sopdesk.agent.records import RunRecord
+    from sopdesk.answering.answers import Answer, Event, PendingApproval, Step
     from sopdesk.desk import Desk
+    from sopdesk.runs.records import RunRecord
 
 Agent = Annotated[str | None, typer.Option(metavar="NAME", help="The agent that answers.")]
 Draft = Annotated[bool, typer.Option("--draft", help="Try the agent's draft.")]
@@ -121,7 +121,7 @@ def _note_step(step: "Step", indent: str = "") -> None:
 
 async def _streamed(events: "AsyncIterator[Event]") -> "Answer":
     """Text streams only to a terminal: a pipe could not be told to discard it."""
-    from sopdesk.agent.answers import Answer, Delta, Reset, Step
+    from sopdesk.answering.answers import Answer, Delta, Reset, Step
 
     live = sys.stdout.isatty()
     async for event in events:

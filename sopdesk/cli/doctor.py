@@ -27,8 +27,8 @@ def doctor(
 
 
 def _checkup(rebuild_index: bool) -> "Checkup":
-    from sopdesk.admin.health import database_failure
     from sopdesk.checkup import Checkup
+    from sopdesk.diagnostics.health import database_failure
 
     try:
         desk = open_desk()

@@ -66,7 +66,7 @@ def parse(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: Json =
     import json
 
     from sopdesk.ingest.folders import read_file
-    from sopdesk.ingest.isolation import IsolatedParser, read_limits
+    from sopdesk.parsing.isolation import IsolatedParser, read_limits
     from sopdesk.settings import load_settings
 
     limits = read_limits(load_settings())

@@ -8,7 +8,7 @@ from sopdesk.cli.options import Json, Limit, open_desk
 from sopdesk.cli.output import note, say, say_json, say_result, say_table
 
 if TYPE_CHECKING:
-    from sopdesk.admin.jobs import Job
+    from sopdesk.jobs.queue import Job
 
 app = typer.Typer(help="Watch and cancel the uploads that servers carry out.")
 

@@ -9,7 +9,7 @@ from sopdesk.cli.options import Access, Groups, Json, Yes, open_desk
 from sopdesk.cli.output import note, say, say_json, say_list, showing_progress
 
 if TYPE_CHECKING:
-    from sopdesk.admin.knowledge_bases import KnowledgeBaseInfo
+    from sopdesk.knowledge.knowledge_bases import KnowledgeBaseInfo
 
 app = typer.Typer(help="Manage knowledge bases.")
 

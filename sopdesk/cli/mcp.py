@@ -18,7 +18,7 @@ def mcp() -> None:
 
     from dotenv import dotenv_values
 
-    from sopdesk.api.mcp_server import serve_stdio
+    from sopdesk.api.protocols.mcp_server import serve_stdio
 
     with open_desk() as desk:
         key = desk.settings.mcp_key

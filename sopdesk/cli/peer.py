@@ -12,8 +12,8 @@ from sopdesk.cli.output import complain, note, say, say_json, say_list, say_resu
 from sopdesk.errors import ToolError
 
 if TYPE_CHECKING:
-    from sopdesk.agent.tools.outside.address import Binding
     from sopdesk.studio.peer_views import Peer
+    from sopdesk.tools.remote.address import Binding
 
 app = typer.Typer(help="Add and try outside agents, which are reached over A2A.")
 

@@ -43,7 +43,7 @@ def list_all(
 @app.command()
 def show(run_id: RunId, as_json: Json = False) -> None:
     """Print a run with its steps, timings and tokens."""
-    from sopdesk.agent.answers import every_step
+    from sopdesk.answering.answers import every_step
 
     with open_desk() as desk:
         run = desk.runs.get(run_id)
@@ -97,7 +97,7 @@ def gaps(
     as_json: Json = False,
 ) -> None:
     """List unanswered and down-rated questions by meaning, most frequent first."""
-    from sopdesk.agent.gaps import as_csv
+    from sopdesk.runs.gaps import as_csv
     from sopdesk.store.paging import Page
 
     with open_desk() as desk:

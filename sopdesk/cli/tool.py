@@ -21,7 +21,7 @@ from sopdesk.cli.options import (
 from sopdesk.cli.output import note, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from sopdesk.agent.tools.outside.servers import Server
+    from sopdesk.tools.remote.servers import Server
 
 app = typer.Typer(help="List and try tools, and add MCP servers and REST APIs.")
 
@@ -125,7 +125,7 @@ def change(
     no_groups: NoGroups = False,
     as_json: Json = False,
 ) -> None:
-    from sopdesk.agent.tools.outside.servers import tool_name
+    from sopdesk.tools.remote.servers import tool_name
 
     variables = pairs(env, "--env", as_json=False)
     address = {
@@ -195,7 +195,7 @@ def _is_text(schema: Any) -> bool:
 
 
 def _show(server: "Server", as_json: bool) -> None:
-    from sopdesk.agent.tools.outside.servers import tool_name
+    from sopdesk.tools.remote.servers import tool_name
 
     if as_json:
         return say_json(server)

@@ -11,7 +11,7 @@ from sopdesk.cli.output import note, say, say_json, say_result, say_table
 from sopdesk.errors import SopdeskError
 
 if TYPE_CHECKING:
-    from sopdesk.admin.upkeep import BackupContents
+    from sopdesk.knowledge.upkeep import BackupContents
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, field_validator
 
 from sopdesk.errors import InvalidInputError, TooLargeError
-from sopdesk.ingest.readers.encoding import decode
+from sopdesk.parsing.readers.encoding import decode
 from sopdesk.retrieval.results import checked_question
 from sopdesk.text.fold import fold, squash, tidy
 

@@ -1,1 +1,1 @@
-"""Offline: sources, readers, outline, chunks, embeddings, store."""
+"""Offline: from a source to stored chunks."""

@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 import httpx
 
 from sopdesk.errors import InvalidInputError, UnreadableDocumentError
-from sopdesk.ingest.blocks import ReadLimits
-from sopdesk.ingest.isolation import require_size
 from sopdesk.ingest.items import Content
+from sopdesk.parsing.blocks import ReadLimits
+from sopdesk.parsing.isolation import require_size
 
 _MAX_REDIRECTS = 10
 _SILENCE_SECONDS = 30

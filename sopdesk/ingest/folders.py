@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.ingest.blocks import ReadLimits
-from sopdesk.ingest.isolation import require_size
 from sopdesk.ingest.items import Content
+from sopdesk.parsing.blocks import ReadLimits
+from sopdesk.parsing.isolation import require_size
 
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information", "@eadir"})
 

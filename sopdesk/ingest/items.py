@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sopdesk.ingest.blocks import Reading
+from sopdesk.parsing.blocks import Reading
 from sopdesk.store.sources import Source
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
-from sopdesk.ingest.blocks import Reading
 from sopdesk.ingest.items import Content
-from sopdesk.ingest.readers.markdown import read_markdown
+from sopdesk.parsing.blocks import Reading
+from sopdesk.parsing.readers.markdown import read_markdown
 
 _NAME_KEYS = ("file_path", "url", "URL", "file_name", "filename", "source", "page_id", "title")
 

@@ -14,13 +14,13 @@ from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
 from sopdesk.ingest import succession
 from sopdesk.ingest.dating import Dating
-from sopdesk.ingest.document import structure
 from sopdesk.ingest.embedding import chunk_recipe, embed_sections
-from sopdesk.ingest.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.planning import UPLOADS, Input, Plan, Planner
 from sopdesk.ingest.renames import follow_renames
 from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress, Status
+from sopdesk.parsing.document import structure
+from sopdesk.parsing.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.settings import Settings
 from sopdesk.store import documents, editions, knowledge_bases, sources, tables
 from sopdesk.store.database import Database

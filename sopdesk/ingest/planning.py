@@ -10,13 +10,13 @@ from pathlib import Path
 from sopdesk.access.callers import checked_name
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest import llamaindex, placement
-from sopdesk.ingest.blocks import ReadLimits
 from sopdesk.ingest.fetch import fetch, is_url, without_credentials
 from sopdesk.ingest.folders import as_text, is_litter, list_folder, read_file
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.llamaindex import LlamaDocument
-from sopdesk.ingest.readers import SUFFIXES
 from sopdesk.ingest.report import FileOutcome, Status
+from sopdesk.parsing.blocks import ReadLimits
+from sopdesk.parsing.readers import SUFFIXES
 from sopdesk.store import sources
 from sopdesk.store.database import Database
 from sopdesk.store.sources import Source

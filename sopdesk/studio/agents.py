@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sopdesk.agent.assembling import Version
+from sopdesk.agent.assembly import Version
 from sopdesk.studio import bundles, generating, importing
 from sopdesk.studio.editing import Editing
-from sopdesk.studio.reaching import Reaching
+from sopdesk.studio.published import Reaching
 from sopdesk.studio.versions import Versioning
 
 

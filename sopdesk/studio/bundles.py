@@ -5,13 +5,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from sopdesk.access import agent_rules
-from sopdesk.agent.assembling import Version, spec_of
+from sopdesk.agent.assembly import Version, spec_of
 from sopdesk.agent.spec import NAME, AgentSpec
-from sopdesk.agent.tools.outside.address import Address
-from sopdesk.agent.tools.outside.servers import ServerKind, document_of, load_servers, prefix_of
 from sopdesk.errors import ConflictError, ForbiddenError
 from sopdesk.store import agents
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.remote.address import Address
+from sopdesk.tools.remote.servers import ServerKind, document_of, load_servers, prefix_of
 
 MOST_AGENTS = 100
 

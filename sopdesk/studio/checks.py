@@ -7,14 +7,14 @@ import sqlalchemy as sa
 
 from sopdesk.access import agent_rules, rules
 from sopdesk.access.agent_rules import Agents
-from sopdesk.agent.models import load_models
 from sopdesk.agent.spec import MOST_LEVELS, NAME, AgentSpec
-from sopdesk.agent.tools.base import Offer
-from sopdesk.agent.tools.outside.servers import collaborator_name
-from sopdesk.agent.tools.search_docs import SEARCH_DOCS
 from sopdesk.errors import ConflictError, InvalidInputError
+from sopdesk.llm.models import load_models
 from sopdesk.store.agents import AgentRow
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.base import Offer
+from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
+from sopdesk.tools.remote.servers import collaborator_name
 from sopdesk.validation import validated
 
 NO_TOOLS = AgentSpec(tools=[])

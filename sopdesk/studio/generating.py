@@ -7,14 +7,14 @@ from collections.abc import Collection
 from pydantic import BaseModel, Field
 
 from sopdesk.access import rules
-from sopdesk.agent import models
 from sopdesk.agent.definition import QUOTING, ModelChoice
 from sopdesk.agent.spec import NAME, Prompt
 from sopdesk.errors import InvalidInputError, ModelError, SopdeskError
+from sopdesk.llm import models
 from sopdesk.store import agents
 from sopdesk.studio.checks import taken_names
 from sopdesk.studio.workbench import Workbench
-from sopdesk.waiting import wait_for
+from sopdesk.threads import wait_for
 
 _DRAFTING = """\
 Draft an assistant for a company's employees from the description below. It can search the company's documents, and \
@@ -96,6 +96,6 @@ def _configured(bench: Workbench) -> ModelChoice:
 
 
 def _ask(bench: Workbench, choice: ModelChoice, text: str) -> str:
-    from sopdesk.agent.one_turn import reply_of
+    from sopdesk.llm.one_turn import reply_of
 
     return wait_for(reply_of(choice, text, bench.settings.model_timeout)).rpartition("</think>")[2]

@@ -7,10 +7,9 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
-from sopdesk.agent.models import load_models
 from sopdesk.agent.spec import AgentSpec, ToolChoice
-from sopdesk.agent.tools.outside.servers import load_servers, prefix_of
 from sopdesk.errors import ConflictError, InvalidInputError
+from sopdesk.llm.models import load_models
 from sopdesk.store import agents
 from sopdesk.store.database import new_id
 from sopdesk.studio import checks
@@ -20,6 +19,7 @@ from sopdesk.studio.nexent import from_nexent
 from sopdesk.studio.servers import store_server
 from sopdesk.studio.structured import read_structured
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.remote.servers import load_servers, prefix_of
 from sopdesk.validation import validated
 
 OnClash = Literal["refuse", "keep", "rename"]

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import checked_name
 from sopdesk.agent.definition import QUOTING, ModelChoice
-from sopdesk.agent.models import ModelSpec, NamedModel, load_models
 from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError, NotFoundError
+from sopdesk.llm.models import ModelSpec, NamedModel, load_models
 from sopdesk.store import agents
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.store.tables import credentials, named_models
@@ -61,7 +61,7 @@ def _uses(agent: agents.AgentRow, name: str) -> bool:
 def _require_known_provider(spec: ModelSpec) -> None:
     from pydantic import SecretStr
 
-    from sopdesk.agent.providers import open_language_model
+    from sopdesk.llm.providers import open_language_model
 
     try:
         if spec.model != QUOTING:

@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field
 
 from sopdesk.access.callers import is_name
 from sopdesk.agent.spec import Prompt, ToolChoice
-from sopdesk.agent.tools.outside.address import Address
-from sopdesk.agent.tools.outside.servers import tool_name
 from sopdesk.errors import InvalidInputError
 from sopdesk.retrieval.results import MAX_TOP_K
 from sopdesk.studio.bundles import MOST_AGENTS, Bundle, BundledAgent, BundledServer
 from sopdesk.studio.generating import free_name
+from sopdesk.tools.remote.address import Address
+from sopdesk.tools.remote.servers import tool_name
 from sopdesk.validation import validated
 
 _MODES = {"hybrid": "hybrid", "accurate": "keyword", "semantic": "semantic"}

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from sopdesk.access import audit
-from sopdesk.agent.answers import Step
-from sopdesk.agent.context import RunContext
-from sopdesk.agent.tools.base import Tool
-from sopdesk.agent.tools.calculator import CALCULATOR
-from sopdesk.agent.tools.outside.servers import load_servers, tool_name
-from sopdesk.agent.tools.search_docs import SEARCH_DOCS
+from sopdesk.answering.answers import Step
 from sopdesk.studio.tools import call_alone
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.base import Tool
+from sopdesk.tools.builtin.calculator import CALCULATOR
+from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
+from sopdesk.tools.context import RunContext
+from sopdesk.tools.remote.servers import load_servers, tool_name
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from sopdesk.agent.tools.outside.address import Binding, Registry
+from sopdesk.tools.remote.address import Binding, Registry
 
 
 class Skill(BaseModel, frozen=True):

@@ -9,11 +9,6 @@ from typing import Any
 from a2a.types import AgentCard
 
 from sopdesk.access import rules
-from sopdesk.agent.tools.outside import a2a, cards
-from sopdesk.agent.tools.outside.address import Address, Binding, Registry
-from sopdesk.agent.tools.outside.peer_http import origin_of
-from sopdesk.agent.tools.outside.peer_replies import PeerReply
-from sopdesk.agent.tools.outside.servers import Server, document_of, load_servers
 from sopdesk.checkup import Check
 from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError, ToolError
 from sopdesk.retrieval.results import checked_question
@@ -23,8 +18,13 @@ from sopdesk.studio.peer_views import Peer, PeerSummary, ScanReport, Skill
 from sopdesk.studio.scanning import local_name, scan
 from sopdesk.studio.servers import Servers, add_servers
 from sopdesk.studio.workbench import Workbench
+from sopdesk.threads import wait_for
+from sopdesk.tools.remote import a2a, cards
+from sopdesk.tools.remote.address import Address, Binding, Registry
+from sopdesk.tools.remote.peer_http import origin_of
+from sopdesk.tools.remote.peer_replies import PeerReply
+from sopdesk.tools.remote.servers import Server, document_of, load_servers
 from sopdesk.validation import validated
-from sopdesk.waiting import wait_for
 
 
 @dataclass(frozen=True)

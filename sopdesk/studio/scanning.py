@@ -7,16 +7,16 @@ from typing import Any
 import sqlalchemy as sa
 
 from sopdesk.access.callers import checked_groups
-from sopdesk.agent.tools.outside import cards
-from sopdesk.agent.tools.outside.address import Address, Registry
-from sopdesk.agent.tools.outside.nacos import Nacos
-from sopdesk.agent.tools.outside.peer_http import origin_of
-from sopdesk.agent.tools.outside.servers import Server, load_servers
 from sopdesk.errors import InvalidInputError, ToolError
 from sopdesk.studio.bundles import BundledServer
 from sopdesk.studio.peer_views import Scanned, ScanReport
 from sopdesk.studio.servers import store_server, tools_of_card
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.remote import cards
+from sopdesk.tools.remote.address import Address, Registry
+from sopdesk.tools.remote.nacos import Nacos
+from sopdesk.tools.remote.peer_http import origin_of
+from sopdesk.tools.remote.servers import Server, load_servers
 from sopdesk.validation import validated
 
 

@@ -8,17 +8,6 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import checked_groups, checked_name
-from sopdesk.agent.tools.outside.address import Address
-from sopdesk.agent.tools.outside.servers import (
-    MOST_TOOLS,
-    Listed,
-    Server,
-    ServerKind,
-    document_of,
-    load_servers,
-    prefix_of,
-    tool_name,
-)
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError, SopdeskError, ToolError
 from sopdesk.store import agents
 from sopdesk.store.database import new_id
@@ -28,6 +17,17 @@ from sopdesk.studio.bundles import BundledServer, uses
 from sopdesk.studio.checks import specs_of
 from sopdesk.studio.structured import read_structured
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.remote.address import Address
+from sopdesk.tools.remote.servers import (
+    MOST_TOOLS,
+    Listed,
+    Server,
+    ServerKind,
+    document_of,
+    load_servers,
+    prefix_of,
+    tool_name,
+)
 from sopdesk.validation import validated
 
 
@@ -166,13 +166,13 @@ def _reach(bench: Workbench, given: BundledServer) -> tuple[BundledServer, Seque
         if given.kind == "mcp":
             tools = gateway.list_mcp_tools(given.name, given.address)
         elif given.kind == "a2a":
-            from sopdesk.agent.tools.outside.cards import fetch_card
+            from sopdesk.tools.remote.cards import fetch_card
 
             card = gateway.submit(fetch_card(given.address.resolved(bench.vault))).result()
             given = given.model_copy(update={"document": card})
             tools = tools_of_card(given)
         else:
-            from sopdesk.agent.tools.outside.openapi import Api, download
+            from sopdesk.tools.remote.openapi import Api, download
 
             if given.address.document_url:
                 fetched = gateway.submit(download(given.address.resolved(bench.vault))).result()
@@ -186,7 +186,7 @@ def _reach(bench: Workbench, given: BundledServer) -> tuple[BundledServer, Seque
 
 
 def tools_of_card(given: BundledServer) -> list[Listed]:
-    from sopdesk.agent.tools.outside.cards import as_tool, interface_of, read_card
+    from sopdesk.tools.remote.cards import as_tool, interface_of, read_card
 
     card = read_card(given.document or {})
     interface_of(card, given.address.binding)

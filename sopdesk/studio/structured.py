@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from sopdesk.errors import InvalidInputError, TooLargeError
-from sopdesk.ingest.readers.encoding import decode
+from sopdesk.parsing.readers.encoding import decode
 
 MOST_MEGABYTES, _MOST_VALUES, _DEEPEST = 5, 500_000, 64
 

@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from sopdesk.agent.tools.outside.address import Address
-from sopdesk.agent.tools.outside.servers import (
-    Server,
-)
 from sopdesk.errors import InvalidInputError
 from sopdesk.store.paging import Page
 from sopdesk.studio.bundles import BundledServer
 from sopdesk.studio.servers import Servers, add_servers
 from sopdesk.studio.structured import read_structured
+from sopdesk.tools.remote.address import Address
+from sopdesk.tools.remote.servers import (
+    Server,
+)
 from sopdesk.validation import validated
 
 _TRANSPORTS = {"sse": "sse", "http": "http", "streamable-http": "http", "streamableHttp": "http"}

@@ -9,21 +9,21 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
-from sopdesk.agent.answers import Step, ToolResult
-from sopdesk.agent.attachments import for_question
-from sopdesk.agent.context import RunContext
-from sopdesk.agent.tools.base import Kind, Offer, Tool
-from sopdesk.agent.tools.calls import read_call
-from sopdesk.agent.tools.guards import contained, structured, timed
-from sopdesk.agent.tools.outside.servers import ServerKind, load_servers
+from sopdesk.answering.answers import Step, ToolResult
 from sopdesk.checkup import Check
 from sopdesk.errors import ConflictError, NotFoundError
 from sopdesk.store.database import new_id
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, every_item, page_of
 from sopdesk.studio.servers import Servers
 from sopdesk.studio.workbench import Workbench
+from sopdesk.threads import wait_for
+from sopdesk.tools.base import Kind, Offer, Tool
+from sopdesk.tools.calls import read_call
+from sopdesk.tools.context import RunContext
+from sopdesk.tools.guards import contained, structured, timed
+from sopdesk.tools.remote.servers import ServerKind, load_servers
+from sopdesk.user_files.attachments import for_question
 from sopdesk.validation import validated
-from sopdesk.waiting import wait_for
 
 
 class ToolInfo(BaseModel, frozen=True):

@@ -6,15 +6,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from sopdesk.access import agent_rules, audit
-from sopdesk.agent.assembling import Version, pin, spec_of
-from sopdesk.agent.models import load_models
+from sopdesk.agent.assembly import Version, pin, spec_of
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.errors import ConflictError, InvalidInputError
+from sopdesk.llm.models import load_models
 from sopdesk.store import agents
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.studio import checks
 from sopdesk.studio.editing import with_names
-from sopdesk.studio.reaching import endpoint_of
+from sopdesk.studio.published import endpoint_of
 from sopdesk.studio.views import AgentVersion, Difference, Node, VersionWithEndpoint, differences
 from sopdesk.studio.workbench import Workbench
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Vault
-from sopdesk.agent.tools.shelf import Shelf
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
+from sopdesk.tools.registry import Shelf
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from sopdesk.agent.answers import ToolResult
-from sopdesk.agent.fitting import fitted, tokens_in
-from sopdesk.agent.phrases import phrases_for
 from sopdesk.agent.prompt import LAST_TURN
+from sopdesk.answering.answers import ToolResult
+from sopdesk.answering.phrases import phrases_for
+from sopdesk.tools.fitting import fitted, tokens_in
 from tests.support.asking import QUESTION, add_tools, events_of, every_provider, shown_text, tool
 from tests.support.fake_models import Reply, call, say
 

@@ -32,7 +32,7 @@ def test_no_request_gets_a_server_error(make_desk, fake, monkeypatch):
         "cards.fetch_card",
         "nacos.Nacos._send",
     ):  # nor is a made-up tool server
-        monkeypatch.setattr(f"sopdesk.agent.tools.outside.{reaching_out}", unreachable)
+        monkeypatch.setattr(f"sopdesk.tools.remote.{reaching_out}", unreachable)
     desk = make_desk(**fake.settings("openai-compatible"), requests_per_minute=0, questions_per_minute=0)
     key = desk.keys.create("ann", role="admin").key
     own, _ = company(desk, fake, desk.with_key(key))

@@ -7,10 +7,10 @@ import pytest
 
 from sopdesk import Upload
 from sopdesk.errors import TooLargeError
-from sopdesk.ingest import isolation
-from sopdesk.ingest.blocks import ReadLimits
+from sopdesk.parsing import isolation
+from sopdesk.parsing.blocks import ReadLimits
 from tests.conftest import HANDBOOK
-from tests.ingest.readers.pdf_pages import Pdf
+from tests.parsing.readers.pdf_pages import Pdf
 from tests.support.documents import statuses, write
 
 WORD = (HANDBOOK / "請假辦法.docx").read_bytes()
@@ -19,7 +19,7 @@ PDF = (HANDBOOK / "加班管理辦法.pdf").read_bytes()
 # The real worker, with a reader that hangs, dies or chatters on files so named.
 FAULTY_WORKER = """
 import os, time
-from sopdesk.ingest import worker
+from sopdesk.parsing import worker
 def read(data, name, *rest, real=worker.read):
     print("A library prints this.", flush=True)
     if "hang" in name: time.sleep(60)

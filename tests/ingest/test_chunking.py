@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sopdesk.ingest.blocks import Heading, Paragraph, Reading, Table
 from sopdesk.ingest.chunking import Chunker
-from sopdesk.ingest.document import SECTION_CHARACTERS, structure
+from sopdesk.parsing.blocks import Heading, Paragraph, Reading, Table
+from sopdesk.parsing.document import SECTION_CHARACTERS, structure
 from sopdesk.text.fold import tidy
 from sopdesk.text.sections import TABLE_RULE, Section, line_spans
 

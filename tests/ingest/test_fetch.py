@@ -6,7 +6,7 @@ import pytest
 
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest import fetch
-from sopdesk.ingest.blocks import ReadLimits
+from sopdesk.parsing.blocks import ReadLimits
 from tests.support.documents import statuses, stored
 from tests.support.web import running_site
 

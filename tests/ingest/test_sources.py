@@ -4,7 +4,7 @@ import pytest
 
 from sopdesk import Upload
 from sopdesk.errors import InvalidInputError
-from tests.ingest.readers.pdf_pages import Pdf
+from tests.parsing.readers.pdf_pages import Pdf
 from tests.support.documents import as_user, found, groups, statuses, stored, write
 from tests.support.stores import on_every_store
 

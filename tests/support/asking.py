@@ -8,7 +8,7 @@ import time
 import pytest
 
 from sopdesk import Delta, Reset, Upload
-from sopdesk.agent.tools.base import Tool
+from sopdesk.tools.base import Tool
 from tests.support.fake_models import PROVIDERS, FakeModels, call, say
 from tests.support.serving import serving
 
@@ -100,7 +100,7 @@ def model_server():
 @pytest.fixture
 def fake(model_server, monkeypatch):
     """The fake models. The test fails if they had to refuse a history."""
-    monkeypatch.setattr("sopdesk.agent.speaker.FIRST_PAUSE", 0)
+    monkeypatch.setattr("sopdesk.agent.model_turn.FIRST_PAUSE", 0)
     model_server.play(say("Hello."))
     yield model_server
     assert model_server.refused == []

@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 
 from sopdesk import Desk, Upload
-from sopdesk.agent.doors import Door
-from sopdesk.agent.tools.outside.servers import tool_name
+from sopdesk.answering.channels import Door
 from sopdesk.store import tables
 from sopdesk.store.database import SCHEMA_VERSION
+from sopdesk.tools.remote.servers import tool_name
 from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, TRAVEL, add_tools, tool
 from tests.support.company import API, WITH_A_PEER
 from tests.support.documents import write

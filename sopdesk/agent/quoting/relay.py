@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic_ai.tools import ToolDefinition
 
-from sopdesk.agent.answers import ToolResult
 from sopdesk.agent.prompt import NOT_FOUND_MARK
+from sopdesk.answering.answers import ToolResult
 from sopdesk.encoders.protocols import Embedder
 
 MOST_ASKED = 3

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from sopdesk.agent.citing import MARKER
-from sopdesk.agent.lines import Line, ranked_lines, whole_table
-from sopdesk.agent.phrases import Phrases
 from sopdesk.agent.prompt import NOT_FOUND_MARK
-from sopdesk.agent.tools.search_docs import Found, FoundPassage
+from sopdesk.answering.citing import MARKER
+from sopdesk.answering.lines import Line, ranked_lines, whole_table
+from sopdesk.answering.phrases import Phrases
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.text.brackets import find_asked, select_brackets
 from sopdesk.text.fold import fold
 from sopdesk.text.markers import is_list_item
 from sopdesk.text.quantities import find_quantities
 from sopdesk.text.sections import HEADING_SEPARATOR, Section
+from sopdesk.tools.builtin.search_docs import Found, FoundPassage
 
 _MOST_LINES = 3
 _PASSAGES_READ = 3

@@ -6,16 +6,16 @@ from collections.abc import AsyncGenerator
 
 from fastapi import APIRouter, Request, Response
 
-from sopdesk.agent.answers import Answer, Citation, Delta, Event, Reset, Started, Step
-from sopdesk.agent.records import RunRecord
-from sopdesk.api.ask import AskRequest, Decision
+from sopdesk.answering.answers import Answer, Citation, Delta, Event, Reset, Started, Step
 from sopdesk.api.console.answer_html import answer_html
 from sopdesk.api.console.pages import HEADERS, page, rendered
 from sopdesk.api.gate import CallersDesk
 from sopdesk.api.replies import RunReply, frame
+from sopdesk.api.routes.ask import AskRequest, Decision
 from sopdesk.desk import Desk
 from sopdesk.errors import NotFoundError
 from sopdesk.retrieval.results import ELSEWHERE
+from sopdesk.runs.records import RunRecord
 from sopdesk.store.agents import DEFAULT_AGENT
 from sopdesk.store.paging import MAX_LIMIT
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 
 from sopdesk.access import rules
-from sopdesk.agent.records import RunStatus
 from sopdesk.api.console import charts
 from sopdesk.api.console.pages import page
 from sopdesk.api.gate import CallersDesk
+from sopdesk.runs.records import RunStatus
 from sopdesk.store.paging import DEFAULT_LIMIT, page_of
 
 router = APIRouter(prefix="/insights")

@@ -13,14 +13,14 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from sopdesk.access import rules
-from sopdesk.agent.checking import FAULT_CODES
+from sopdesk.agent.checks.check import FAULT_CODES
 from sopdesk.agent.definition import QUOTING
-from sopdesk.agent.tools.toolbox import DENIED
 from sopdesk.api.console import answer_html, assets, language, lines_html
 from sopdesk.api.gate import set_cookie, site_of
 from sopdesk.api.problems import as_problem, problem_of
 from sopdesk.desk import Desk
 from sopdesk.text.language import Language, language_of
+from sopdesk.tools.executor import DENIED
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter, Request, Response
 
-from sopdesk.agent.tools.outside.servers import tool_name
 from sopdesk.api.console.pages import page
 from sopdesk.api.console.schema_fields import fields_of
 from sopdesk.api.gate import CallersDesk
 from sopdesk.errors import NotFoundError
 from sopdesk.store.paging import MAX_LIMIT
+from sopdesk.tools.remote.servers import tool_name
 
 router = APIRouter()
 

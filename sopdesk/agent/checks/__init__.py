@@ -1,0 +1,1 @@
+"""The checks that a language model's answer must pass."""

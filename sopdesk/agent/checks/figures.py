@@ -1,0 +1,161 @@
+"""Finds the figures that an answer claims, and tells whether a source has them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
+
+from sopdesk.answering.citing import MARKER
+from sopdesk.retrieval.results import Passage
+from sopdesk.text.fold import fold
+from sopdesk.text.markers import leading_marker
+from sopdesk.text.numerals import NUMBER, parse_number
+from sopdesk.text.quantities import Quantity, find_quantities
+from sopdesk.text.sections import HEADING_SEPARATOR
+from sopdesk.text.units import UNITS, same_currency
+
+_NUMBER = re.compile(NUMBER)
+_MEASURED = {"duration", "time", "money", "percent"}  # here the unit must agree too: 10 years is not 10 days
+_LINE_START = re.compile(r"^[ \t>#]+", re.MULTILINE)
+_ADDRESS = re.compile(r"https?://[!-~]{1,500}|[\w.+-]{1,64}@[a-z0-9.-]{1,200}", re.ASCII | re.IGNORECASE)
+_PLACE = re.compile(
+    r"(?<![a-z])(?:articles|sections|clauses|art\.|pp?\.|items?|paragraphs?|para\.|table|appendix|edition|passage)"
+    r" ?\(?[0-9][0-9.-]{0,12}(?:(?:, | and )[0-9][0-9.]{0,8}(?![0-9.]* ?(?:day|year|month|week|hour)))?"
+    r"|(?:附[表件录]|页码?:?) ?[0-9]{1,3}|第 ?[0-9]{1,2}(?: ?[、至到~-] ?[0-9]{1,2}){1,5}"
+    r"|(?:(?<=[0-9i)])\([0-9]\)){1,4}|subparagraph [0-9]{1,2}"
+    r"|(?:[上中下]午|[早晚]上|凌晨) ?[0-9]{1,2}(?= ?[点时])|(?<![0-9:])[0-9]{1,2} ?[ap]\.m\."  # times of day
+)
+_COUNT = "[一二两三四五六七八九十]"
+_FRACTION = re.compile(
+    rf"(?P<whole>{_COUNT})分之(?P<part>{_COUNT})|(?P<tenths>{_COUNT})成(?![员本功为立果绩长年不])"
+    r"|\b(?P<thirds>one|two)[ -]thirds?\b(?![ -]part)"
+)
+# Shares that a source may name in other ways than an answer does.
+_SHARES = {
+    re.compile(r"半|half|\b1/2\b"): Decimal("0.5"),
+    re.compile(r"(?<![0-9])1/3(?![0-9])|\ba third"): Decimal(1) / 3,
+    re.compile(r"(?<![0-9])2/3(?![0-9])"): Decimal(2) / 3,
+    re.compile("照[给发]|全[薪额]|in full|full pay|fully paid"): Decimal(1),
+    re.compile("[加双]倍|double"): Decimal(2),
+}
+_DEADLINE = re.compile(r"[以之]?内(?![^,.;。]{0,6}[0-9一二两三四五六七八九十])")
+_ENDS_A_CLAUSE = re.compile(r" ?(?:[,.;。、\n]|$|的?.{0,2}假|of )")
+
+
+@dataclass(frozen=True)
+class Figure:
+    quantity: Quantity
+    written: str
+
+
+class Source:
+    """The figures of some texts. `computed` ones, from tools, may be rounded."""
+
+    def __init__(self, texts: Iterable[str], computed: bool = False) -> None:
+        text = "\n".join(texts)
+        self._computed = computed
+        self._quantities = [part for each in find_quantities(text) for part in (each, *parts_of(each, text))]
+        self._numbers = {parse_number(number[0]) for number in _NUMBER.finditer(fold(text))}
+        percents = [*self._quantities, *(figure.quantity for figure in fractions_in(text))]
+        self._shares = {each.value / 100 for each in percents if each.unit == "percent"}
+        self._shares |= {share for words, share in _SHARES.items() if words.search(fold(text))}
+
+    def has(self, claimed: Quantity) -> bool:
+        if claimed.unit == "number" and claimed.value in self._numbers:
+            return True
+        if any(_is_share(claimed, share) for share in self._shares):
+            return True
+        return any(same(claimed, known) or self._rounds_to(known, claimed) for known in self._quantities)
+
+    def _rounds_to(self, known: Quantity, claimed: Quantity) -> bool:
+        if known.value > 10**15 or claimed.value > 10**15:
+            return False
+        places = Decimal(10) ** max(-9, min(0, int(claimed.value.as_tuple().exponent)))
+        if places < 1 and known.dimension == claimed.dimension and known.unit != claimed.unit:  # 34 months: 2.8 years
+            return claimed.value == (known.size / UNITS[claimed.unit].size).quantize(places, ROUND_HALF_UP)
+        if not self._computed or known.unit != "number":
+            return False
+        value = known.value * 100 if claimed.unit == "percent" and known.value < 10 else known.value
+        return claimed.value in (value.quantize(places, ROUND_HALF_UP), known.value.quantize(places, ROUND_HALF_UP))
+
+
+def _is_share(claimed: Quantity, share: Decimal) -> bool:
+    """300% is "3 times". A third on top is also 1.34 times, as pay rates are rounded up."""
+    if claimed.unit == "percent":
+        value = claimed.value / 100
+    elif claimed.unit in ("number", "occasion") or claimed.value == share == Decimal("0.5"):
+        value = claimed.value
+    else:
+        return False
+    is_endless = share != share.quantize(Decimal("1e-9")) if share < 10 else False
+    return value == share or (is_endless and min(abs(value - share), abs(value - 1 - share)) < Decimal("0.01"))
+
+
+def same(first: Quantity, second: Quantity) -> bool:
+    if first.dimension == second.dimension == "money" and not _may_be_one_currency(first.unit, second.unit):
+        return False
+    if first.dimension == second.dimension:
+        return first.size == second.size
+    return first.value == second.value and not {first.dimension, second.dimension} <= _MEASURED
+
+
+def _may_be_one_currency(first: str, second: str) -> bool:
+    return same_currency(first, second) or bool({first, second} & {"yuan", "dollar"})
+
+
+def parts_of(quantity: Quantity, text: str) -> list[Quantity]:
+    """2 年 and 10 個月, of 2 年 10 個月."""
+    written = text[quantity.start : quantity.end]
+    starts = [number.start() for number in _NUMBER.finditer(fold(written))]
+    if len(starts) < 2:
+        return []
+    return [part for start, end in pairwise([*starts, len(written)]) for part in find_quantities(written[start:end])]
+
+
+def claims_of(answer: str, passages: Sequence[Passage]) -> str:
+    """The answer without what only looks like a figure: markers, addresses, and the names of documents and clauses."""
+    text = _LINE_START.sub("", MARKER.sub("", answer).replace("**", "").replace("`", ""))
+    text = _ADDRESS.sub("␣", text)
+    headings = [heading for passage in passages for heading in passage.section.split(HEADING_SEPARATOR)]
+    names = {*headings, *(passage.document for passage in passages)}
+    for name in sorted((name for name in names if len(name) > 5), key=len, reverse=True):
+        text = text.replace(name, "␣")
+    lines = [*headings, *(line for passage in passages for line in passage.text.splitlines())]
+    for number in {marker.number for marker in map(leading_marker, lines) if marker and "." in marker.number}:
+        text = re.sub(rf"(?<![\d.]){re.escape(number)}(?!\.?\d| ?(?:[倍天日%]|小[時时]|days?|hours?|times))", "␣", text)
+    for place in _PLACE.finditer(fold(text)):
+        text = text[: place.start()] + "␣" * len(place[0]) + text[place.end() :]
+    return text
+
+
+def figures_in(claims: str) -> list[Figure]:
+    figures = [Figure(quantity, claims[quantity.start : quantity.end]) for quantity in find_quantities(claims)]
+    return [figure for figure in figures if not _is_turn_of_phrase(figure, claims)]
+
+
+def fractions_in(text: str) -> list[Figure]:
+    """三分之一, 五成 and "two-thirds", as percentages. 1/3 may be a date."""
+    figures = []
+    for match in _FRACTION.finditer(fold(text)):
+        if match["thirds"]:
+            part, whole = Decimal(2 if match["thirds"] == "two" else 1), Decimal(3)
+        else:
+            part = parse_number(match["part"] or match["tenths"]) or Decimal(0)
+            whole = parse_number(match["whole"] or "十") or Decimal(1)
+        figures.append(Figure(Quantity(part / whole * 100, "percent", 0, 0), text[match.start() : match.end()]))
+    return figures
+
+
+def _is_turn_of_phrase(figure: Figure, claims: str) -> bool:
+    """In words, "one" is mostly an article or "per" (14 days a year, 一次請完). A grant or a deadline is a figure."""
+    quantity = figure.quantity
+    if any(map(str.isdigit, figure.written)):
+        return False
+    if quantity.dimension not in _MEASURED:
+        return quantity.value <= 3 and quantity.unit != "number"  # 兩件事, "two points"
+    folded = fold(claims)
+    if _DEADLINE.match(folded, quantity.end) or folded.startswith("within one", quantity.start - len("within ")):
+        return quantity.value == 1 and quantity.unit == "year"
+    is_grant = quantity.unit == "day" and _ENDS_A_CLAUSE.match(folded, quantity.end)
+    return quantity.value == 1 and (not is_grant or fold(figure.written).startswith("a"))

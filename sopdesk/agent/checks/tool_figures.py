@@ -1,0 +1,68 @@
+"""What a run's tools worked out, for checking its answer. A search result counts only where it is cited."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from sopdesk.agent.state import RunState
+from sopdesk.answering.answers import every_step
+from sopdesk.errors import InvalidInputError
+from sopdesk.text.quantities import Quantity
+from sopdesk.tools.builtin.arithmetic import calculate
+from sopdesk.tools.builtin.calculator import CALCULATOR
+from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
+from sopdesk.tools.remote.servers import is_outside_collaborator
+
+_DATE = r"['\"]?(\d{4}-\d\d?-\d\d?|today\(\))['\"]?"
+_TWO_DATES = re.compile(rf"_between\({_DATE}, ?{_DATE}\)|{_DATE} ?- ?{_DATE}")
+_MINUEND = re.compile(r"\(?(\d{1,3}) ?-")
+
+
+@dataclass(frozen=True)
+class Workings:
+    given: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    spans: list[str] = field(default_factory=list)  # between two dates, such as "34 months"
+    minuends: list[Quantity] = field(default_factory=list)  # what a subtraction starts from
+
+
+def workings_of(state: RunState) -> Workings:
+    worked = Workings()
+    for step in every_step(state.steps):
+        # A collaborator's words prove nothing. Its passages and its tools' results do.
+        if step.tool == SEARCH_DOCS or step.agent or is_outside_collaborator(step.tool) or not step.result.success:
+            continue
+        given, results = list(_leaves(step.arguments)), list(_leaves(step.result.data))
+        if step.tool == CALCULATOR.name:
+            expression = str(step.arguments.get("expression", "")).strip()
+            if set(results) <= set(given):  # a number that it only handed back proves nothing
+                continue
+            worked.spans.extend(_spans(expression, state.today))
+            if minuend := _MINUEND.match(expression):
+                worked.minuends.append(Quantity(Decimal(minuend[1]), "number", 0, 0))
+            results = [result for result in results if result not in given]
+        worked.given.extend(text.replace("/", " ÷ ") for text in given)  # 36000/30/8 would read as a date
+        worked.results.extend(results)
+    return worked
+
+
+def _spans(expression: str, today: date) -> Iterator[str]:
+    """Those that may be years of service: begun in the past and a month or longer. In months, whatever was asked."""
+    for match in _TWO_DATES.finditer(expression):
+        dates = ", ".join(text for text in match.groups() if text)
+        with suppress(InvalidInputError):  # 5000-20-10 is no date
+            months = calculate(f"months_between(min({dates}), max({dates}))", today)
+            if months != "0" and calculate(f"min({dates})", today) < str(today):
+                yield f"{months} months"
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield f"= {value}"  # so that "3." does not read as a list marker

@@ -1,0 +1,1 @@
+"""What an answer is made of: its types, evidence, citations and fixed phrases."""

@@ -1,0 +1,1 @@
+"""Other systems' protocols: A2A, MCP and OpenAI-style chat."""

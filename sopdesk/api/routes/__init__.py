@@ -1,0 +1,1 @@
+"""sopdesk's own HTTP routes."""

@@ -1,0 +1,1 @@
+"""What tells an admin whether the desk works: the doctor and the metrics."""

@@ -1,0 +1,1 @@
+"""Uploads and reindexing that a server carries out in the background."""

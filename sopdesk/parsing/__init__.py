@@ -1,0 +1,1 @@
+"""From a file to its outline, in a process of its own."""

@@ -1,0 +1,86 @@
+"""The `search_docs` tool."""
+
+import asyncio
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult
+from sopdesk.retrieval.search import Searcher
+from sopdesk.tools.base import Tool
+from sopdesk.tools.context import RunContext
+
+SEARCH_DOCS = "search_docs"
+_DESCRIPTION = (
+    "Search the company's HR and SOP documents by keyword and by meaning. Returns numbered passages, best first. "
+    "Search for one topic at a time. If `weak` is true the passages may not answer: try the documents' likely "
+    "wording or language before you give up."
+)
+
+
+_OUT_OF_REACH = Notice(code="no_knowledge_base", message="This agent searches no knowledge base that you may use.")
+
+
+class SearchSettings(BaseModel, frozen=True, extra="forbid"):
+    knowledge_bases: list[str] | None = Field(
+        default=None, max_length=100, description="Default: all that the user may read."
+    )
+    mode: Mode = "hybrid"
+    top_k: int = Field(default=DEFAULT_TOP_K, ge=1, le=MAX_TOP_K)
+    rerank: bool = True
+
+
+class Arguments(BaseModel, extra="forbid"):
+    query: str = Field(description="A question or a few keywords that make sense without the conversation.")
+    as_of: date | None = Field(
+        default=None, description="Only to search the rules in force on another day, as YYYY-MM-DD."
+    )
+
+
+class FoundPassage(BaseModel, frozen=True):
+    n: int
+    document: str
+    section: str
+    page: int | None = None
+    effective_from: date | None = None
+    text: str
+
+
+class Found(BaseModel, frozen=True):
+    """What the model sees."""
+
+    passages: list[FoundPassage]
+    weak: bool
+    also_searched: list[str]
+    note: str | None = None
+
+
+def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
+    def search(asked: Arguments, context: RunContext) -> SearchResult:
+        names = context.knowledge_bases
+        if own.knowledge_bases:  # they only ever narrow what the caller may read and asked for
+            allowed = names or searcher.readable(context.caller)
+            if not (names := [name for name in own.knowledge_bases if name in allowed]):
+                return SearchResult(passages=[], weak=True, warnings=[_OUT_OF_REACH])
+        return searcher.search(
+            context.caller,
+            asked.query,
+            names and tuple(names),
+            own.mode,
+            own.rerank,
+            own.top_k,
+            asked.as_of or context.as_of,
+        )
+
+    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+        result = await asyncio.to_thread(search, Arguments.model_validate(arguments), context)
+        context.evidence.searches += 1
+        context.evidence.hits += len(result.passages)
+        context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)
+        passages = [FoundPassage(n=context.evidence.number(passage), **dict(passage)) for passage in result.passages]
+        note = " ".join(warning.message for warning in result.warnings) or (None if passages else "Nothing matched.")
+        found = Found(passages=passages, weak=result.weak, also_searched=result.also_searched, note=note)
+        return found.model_dump(mode="json", exclude_none=True)
+
+    return Tool(SEARCH_DOCS, _DESCRIPTION, Arguments.model_json_schema(), call)

@@ -1,0 +1,191 @@
+from datetime import date
+
+import pytest
+
+from sopdesk import Passage, Reset, Step
+from sopdesk.agent.checks.check import faults_in
+from sopdesk.agent.state import RunState
+from sopdesk.answering.answers import ToolResult
+from sopdesk.answering.citing import CitedText
+from sopdesk.tools.builtin.arithmetic import calculate
+from sopdesk.tools.context import Evidence
+from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, events_of, every_provider, shown_text
+from tests.support.fake_models import say
+
+PASSAGES = {
+    "請假辦法 > 第 38 條": "依下列規定給予特別休假：\n"
+    "一、六個月以上一年未滿者，三日。\n二、一年以上二年未滿者，七日。\n"
+    "三、二年以上三年未滿者，十日。\n四、三年以上五年未滿者，每年十四日。\n"
+    "五、五年以上十年未滿者，每年十五日。\n六、十年以上者，每一年加給一日，加至三十日為止。",
+    "Travel policy 2026 > 4.2 Hotels": "A hotel costs at most NT$3,500 a night. Claim within two weeks.",
+    "Leave > 3.1 Annual leave": "| Service | Days |\n| --- | --- |\n| Less than 3 years | 12 |\n| 3-5 years | 16 |",
+    "請假辦法 > 第 4 條": "普通傷病假一年內未超過三十日部分，工資折半發給。",
+    "加班辦法 > 第 2 條": "前二小時加給三分之一。未休假按日薪 300% 發給。婚假工資照給。核心時間 10:00 至 16:00。",
+}
+ENGLISH = "I have worked here for 2 years. How much leave do I get?"
+
+
+def faults(answer, question=QUESTION, computed=None, expression=None, **earlier):
+    source = {"knowledge_base": "default", "document_id": "d", "edition": 1, "effective_from": None, "page": 7}
+    passages = [
+        Passage(**source, passage_id=section, document="hr-2026-v3.pdf", section=section, text=text, score=0)
+        for section, text in PASSAGES.items()
+    ]
+    arguments = {"expression": expression} if expression else {}
+    data = {**arguments, "result": calculate(expression, date(2026, 3, 9)) if expression else computed}
+    steps = [Step(tool="calculator", arguments=arguments, result=ToolResult(success=True, data=data))]
+    state = RunState(question=question, today=date(2026, 3, 9), evidence=Evidence(passages), steps=steps, **earlier)
+    said = CitedText(state.evidence)
+    said.add(answer)
+    said.finish()
+    return [fault.code for fault in faults_in(said, state)]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "10 days [1]",
+        "您年資 2 年 10 個月（34 個月），屬於「二年以上三年未滿」，有 **10 天**。[1]",
+        "依《請假辦法》第 38 條第 1 項第 3 款（第 7 頁），十日。[1]",
+        "1. 您有十日。[1]\n2. 請一次申請。\n\n### 3. 注意\n**4.** 有兩件事要留意。",
+        "截至 2026 年 3 月 9 日（2026-03-09），您一年有 10 天。[1]",
+        "您有 10 天；滿三年後為 14 天。[1]",
+        "滿三年才有 14 天，您目前是 10 天。[1]",
+        "10 天，不是 14 天。[1]",
+        "> 三、二年以上三年未滿者，十日。 [1]",
+        "Under 4.2 of hr-2026-v3.pdf (Travel policy 2026, p. 7), 3500 dollars a night, claimed within 14 days [2].",
+        "Sections 4.2 and 3.1 apply: NT$3,500 [2]. Write to hr2@example.com or see https://example.com/99.",
+        "病假 30 天內給 50% 工資。[4]",
+        "Under Article 38(1)(3), 2.8 years give 10 days [^1].",
+        "Not 14 days yet: you get 10 days [Source 1].",
+        "要有 14 天，年資須滿 3 年。您目前是 10 天【1†source】。",
+        "您去年是 7 天，今年是 10 天。[1]",
+        "加給三分之一，即 1.34 倍；未休假給 3 倍；婚假給 100% 工資。下午 4 點前須在線。[5]",
+    ],
+)
+def test_no_false_alarm(answer):
+    assert faults(answer) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [
+        ("十日。[1][9]", "unknown_citation"),
+        ("您有 11 天。[1]", "unsupported_figure"),
+        ("您有一天。[2]", "unsupported_figure"),
+        ("您有 10 天。", "unsupported_figure"),
+        ("您有 10 天。[2]", "unsupported_figure"),
+        ("您有 38 天。[1]", "unsupported_figure"),
+        ("您有 5 天。[1]", "unsupported_figure"),
+        ("NT$35,000 a night [2]", "unsupported_figure"),
+        ("US$3,500 a night [2]", "unsupported_figure"),
+        ("Claim within one week [2].", "unsupported_figure"),
+        ("請於一個月內申請。[2]", "unsupported_figure"),
+        ("加給二分之一。[5]", "unsupported_figure"),
+        ("病假給三成工資。[4]", "unsupported_figure"),
+        ("您有 14 天。[1]", "wrong_bracket"),
+        ("You get up to fourteen days [1].", "wrong_bracket"),
+        ("您的年資快三年，有 14 天。[1]", "wrong_bracket"),
+        ("您有七日。[1]", "wrong_bracket"),
+        ("> 四、三年以上五年未滿者，每年十四日。 [1]", "wrong_bracket"),
+    ],
+)
+def test_faults(answer, code):
+    assert faults(answer) == [code]
+
+
+def test_brackets_in_a_table():
+    assert faults("12 days a year [3].", ENGLISH) == []
+    assert faults("16 days a year [3].", ENGLISH) == ["wrong_bracket"]
+    assert faults("With less than 3 years you get 16 days [3].", ENGLISH) == ["wrong_bracket"]
+
+
+def test_a_figure_outside_every_bracket():
+    question = "我年資 3 個月，有特休嗎？"
+    assert faults("還沒有，滿六個月才有 3 天。[1]", question) == []
+    assert faults("您有 3 天。[1]", question) == ["wrong_bracket"]
+
+
+def test_a_bracket_may_build_on_the_one_before():
+    question = "我年資 12 年，特休幾天？"
+    assert faults("以 15 日為基礎，每年加 1 日，共 18 日。[1]", question, computed="18") == []
+    assert faults("您有 15 日。[1]", question) == ["wrong_bracket"]
+
+
+def test_a_computed_figure_may_be_rounded():
+    assert faults("加班費是 201 元，即 200.67 元。", computed="200.666667") == []
+    assert faults("加班費是 210 元。", computed="200.666667") == ["unsupported_figure"]
+
+
+@pytest.mark.parametrize(
+    "expression", ["months_between(2023-05-01, today())", "years_between('2023-5-1', today())", "today() - 2023-05-01"]
+)
+def test_years_of_service_from_the_calculator(expression):
+    question = "我 2023 年 5 月 1 日到職，有幾天特休？"
+    assert faults("您年資 2 年 10 個月，有 10 天。[1]", question, expression=expression) == []
+    assert faults("您有 14 天。[1]", question, expression=expression) == ["wrong_bracket"]
+
+
+def test_the_calculator_does_not_vouch_for_a_wrong_figure():
+    question = "我年資 2 年 10 個月，已休 3 天，還剩幾天？"
+    assert faults("還剩 7 天。[1]", question, expression="10 - 3") == []
+    assert faults("還剩 11 天。[1]", question, expression="14 - 3") == ["wrong_bracket"]
+    assert faults("您有 21 天。[1]", expression="21") == ["unsupported_figure"]
+    assert faults("36,000 元除以 30 天和 8 小時是 150 元。", expression="36000/30/8") == []
+    assert faults("10 天。[1]", expression="5000-20-10 - 3000-40-10") == []
+
+
+def test_years_of_service_from_an_earlier_question():
+    earlier = {"earlier_questions": ["我年資 2 年 10 個月，婚假有幾天？"]}
+    assert faults("10 天。[1]", "那特休呢？", **earlier) == []
+    assert faults("14 天。[1]", "那特休呢？", **earlier) == ["wrong_bracket"]
+    assert faults("最多 30 天。[1]", "特休最多幾天？", **earlier) == []
+
+
+def test_a_follow_up_without_a_search_is_held_to_the_earlier_passage(model_desk, fake):
+    desk = model_desk()
+    fake.play(SEARCH, ANSWER)
+    first = desk.ask(QUESTION)
+    fake.play(say("也是 10 天。"), say("14 天。[1]"))
+    answer = desk.ask("那 4 年呢？", conversation_id=first.conversation_id)
+    assert (answer.answer, answer.warnings) == ("14 天。[1]", [])
+    assert answer.citations[0].quote == "四、三年以上五年未滿者，每年十四日。"
+
+
+def test_a_follow_up_is_held_to_its_own_figure():
+    earlier = {"earlier_questions": [QUESTION], "earlier_answers": ["您有 10 天。[1]"]}
+    assert faults("14 天，而 2 年 10 個月是 10 天。[1]", "那 4 年呢？", **earlier) == []
+    assert faults("10 天。[1]", "那 4 年呢？", **earlier) == ["wrong_bracket"]
+    assert faults("如前所述是 10 天。", "謝謝", **earlier) == []
+
+
+@pytest.mark.parametrize(
+    "question", [QUESTION, "連續請五天假要誰核准？", "出差住宿一晚可以報多少？", "How many days can I work remotely?"]
+)
+def test_the_quoting_models_answers_pass(handbook, question, monkeypatch):
+    found = []
+    monkeypatch.setattr("sopdesk.agent.loop.QUOTING", None)  # the loop does not check them itself
+    monkeypatch.setattr("sopdesk.agent.loop.faults_in", lambda *seen: found.append(faults_in(*seen)) or [])
+    assert handbook.ask(question).citations
+    assert found == [[]]
+
+
+@every_provider
+def test_the_model_gets_one_chance_to_mend(model_desk, fake, provider):
+    fake.play(SEARCH, cite("您有 14 天。[{n}]"), ANSWER)
+    events = events_of(model_desk(provider).ask_stream(QUESTION))
+
+    assert Reset() in events
+    assert (shown_text(events), events[-1].warnings) == ("您有 10 天特休。[1]", [])
+    assert "三、二年以上三年未滿者，十日。" in fake.requests[-1].prompts[-1]
+
+
+def test_what_is_not_mended_is_a_warning_and_no_source_for_later(model_desk, fake):
+    desk = model_desk()
+    fake.play(SEARCH, cite("您有 21 天。[{n}][9]"))
+    answer = desk.ask(QUESTION)
+    assert (answer.status, len(fake.requests)) == ("answered", 3)
+    assert codes(answer) == ["unknown_citation", "unsupported_figure"]
+
+    fake.play(say("是 21 天。"))
+    assert codes(desk.ask("確定嗎？", conversation_id=answer.conversation_id)) == ["unsupported_figure"]

@@ -1,0 +1,1 @@
+from tests.support.outside import rooms, tickets  # noqa: F401
