@@ -13,11 +13,11 @@ from sopdesk.access.authentication import Authentication
 from sopdesk.access.callers import OPERATOR, Caller, checked_groups
 from sopdesk.access.rate_limits import Kind, RateLimits
 from sopdesk.answering.answers import Answer, Event, final_answer
-from sopdesk.answering.channels import Door
+from sopdesk.answering.channels import Channel
 from sopdesk.checkup import Checkup
 from sopdesk.desk_services import DeskServices
 from sopdesk.encoders.loading import Encoders
-from sopdesk.errors import ConfigurationError, EmbedderMismatchError, InvalidInputError, StorageError
+from sopdesk.errors import ConfigurationError
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.ingest.planning import Input, Upload
@@ -27,21 +27,19 @@ from sopdesk.parsing.isolation import IsolatedParser, read_limits
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Searcher
 from sopdesk.settings import Day, Settings, checked_day, load_settings
-from sopdesk.store import runs, tables
 from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
 from sopdesk.store.knowledge_bases import DEFAULT
-from sopdesk.store.paging import MAX_LIMIT
-from sopdesk.threads import wait_for
+from sopdesk.threads import run_sync
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
     from sopdesk.agent.assembly import Version
-    from sopdesk.agent.service import Asking
+    from sopdesk.agent.service import AgentService
     from sopdesk.runs.gaps import Gap
     from sopdesk.runs.insights import Insights
-    from sopdesk.tools.registry import Shelf
+    from sopdesk.tools.registry import Registry
 
 Names = Sequence[str] | str | None
 
@@ -56,11 +54,11 @@ class Desk(DeskServices):
         self._indexes = open_indexes(self._database, self.settings)
         self._encoders = Encoders(self.settings)
         self._searcher = Searcher(self._database, self._indexes, self._encoders, self.settings)
-        self._shelves = cache(partial(_shelf, self._database, self._searcher, self.settings))
+        self._registry = cache(partial(_open_registry, self._database, self._searcher, self.settings))
         self.authentication = Authentication(self._database, self.settings)
         self._rate_limits = RateLimits(self._database, self.settings)
         self._worker = JobWorker(self._database, self._encoders, self.settings, self._indexes.refresh)
-        self._caller, self._door = OPERATOR, Door()
+        self._caller, self._channel = OPERATOR, Channel()
 
     def __enter__(self) -> Self:
         return self
@@ -69,8 +67,8 @@ class Desk(DeskServices):
         self.close()
 
     def close(self) -> None:
-        if self._shelves.cache_info().currsize:
-            self._shelves().gateway.close()
+        if self._registry.cache_info().currsize:
+            self._registry().gateway.close()
         self._indexes.close()
         self._database.close()
 
@@ -81,10 +79,10 @@ class Desk(DeskServices):
     def with_session(self, token: str) -> Self:
         return self._acting_as(self.authentication.in_session(token))
 
-    def through(self, door: Door) -> Self:
+    def through(self, door: Channel) -> Self:
         """The same desk, for a question that came by another protocol."""
         view = copy.copy(self)
-        view._door = door
+        view._channel = door
         return view
 
     def spend(self, kind: Kind) -> None:
@@ -97,11 +95,10 @@ class Desk(DeskServices):
         return self._worker.running()
 
     def fail_interrupted_tasks(self) -> None:
-        """For a server that starts. With replicas, the tasks may be another's, and their heartbeats tell."""
-        rules.require_admin(self._caller, "end interrupted tasks")
-        if not self.settings.database_url:
-            with self._database.writing() as connection:
-                runs.presume_dead(connection, tables.runs.c.endpoint_id.is_not(None))
+        """For a server that starts."""
+        from sopdesk.runs.tasks import fail_interrupted
+
+        fail_interrupted(self._database, self.settings, self._caller)
 
     def ingest(
         self,
@@ -162,7 +159,7 @@ class Desk(DeskServices):
     ) -> Answer:
         """`agent_version` is a number or "draft", for the agent's editors. `attachments` are ids."""
         options = {"knowledge_bases": knowledge_bases, "agent": agent, "conversation_id": conversation_id}
-        return wait_for(
+        return run_sync(
             self.aask(
                 question,
                 **options,
@@ -197,60 +194,44 @@ class Desk(DeskServices):
             agent_version,
             tuple(attachments),
         )
-        return self._asking().ask(request, idempotency_key)
+        return self._agent_service().ask(request, idempotency_key)
 
     def decide(self, run_id: str, approval_id: str, *, approve: bool) -> Answer:
         """Approve or deny a call that a run of yours waits for. The run carries on once all of them are decided."""
-        return wait_for(self.adecide(run_id, approval_id, approve=approve))
+        return run_sync(self.adecide(run_id, approval_id, approve=approve))
 
     def decide_stream(self, run_id: str, approval_id: str, *, approve: bool) -> AsyncGenerator[Event, None]:
-        return self._asking().decide(run_id, approval_id, approve)
+        return self._agent_service().decide(run_id, approval_id, approve)
 
     def cancel(self, run_id: str) -> Answer:
         """Stop a run of yours that is under way or waits for an approval, in whichever process it is."""
-        return wait_for(self.acancel(run_id))
+        return run_sync(self.acancel(run_id))
 
     def gaps(self, *, days: int | None = None) -> "list[Gap]":
         """Unanswered and down-rated questions, grouped by meaning, most frequent first."""
         from sopdesk.runs.gaps import find_gaps
 
-        rules.require_admin(self._caller, "read the gap report")
-        if days is not None and days < 1:
-            raise InvalidInputError(f"days must be 1 or more, not {days}.")
-        kept = self.settings.run_retention_days
-        return find_gaps(self._database, self._encoders, min(days or kept, kept))
+        return find_gaps(self._database, self._encoders, self.settings, self._caller, days)
 
     def insights(self, *, days: int = 30) -> "Insights":
         """Questions, steps, latency and tokens, day by day."""
         from sopdesk.runs.insights import insights
 
-        rules.require_admin(self._caller, "read the insights")
-        return insights(self._database, self.settings, days)
+        return insights(self._database, self.settings, self._caller, days)
 
     def doctor(self) -> Checkup:
         """Check the database, the index, the encoders and optional programs, and try each model with a tool call."""
+        from sopdesk.diagnostics.doctor import examine
         from sopdesk.diagnostics.health import Health
-        from sopdesk.diagnostics.models import check_models
-        from sopdesk.studio.tools import check_tools
-        from sopdesk.tools.builtin.search_docs import SearchSettings, search_docs
 
-        rules.require_admin(self._caller, "run the doctor")
-        checks = Health(self._database, self._indexes, self._encoders, self.authentication, self.settings).checks()
-        checks += check_tools(self._bench())
-        checks += wait_for(check_models(self._asking().services, search_docs(self._searcher, SearchSettings())))
-        return Checkup(ok=all(check.ok for check in checks), checks=checks)
+        health = Health(self._database, self._indexes, self._encoders, self.authentication, self.settings)
+        return examine(health, self._bench(), self._agent_service())
 
     def metrics(self) -> str:
         """This process's metrics, in Prometheus's text format."""
-        from prometheus_client import generate_latest
+        from sopdesk.diagnostics.doctor import metrics
 
-        from sopdesk.runs.monitoring import REGISTRY, declare
-
-        rules.require_admin(self._caller, "read the metrics")
-        with self._database.reading() as connection:
-            tools = [name for name, offer in self._shelves().offers(connection).items() if not offer.missing]
-        declare([agent.name for agent in self.agents.list(limit=MAX_LIMIT).items if agent.published_version], tools)
-        return generate_latest(REGISTRY).decode()
+        return metrics(self._bench())
 
     async def aingest(self, inputs: Input | Iterable[Input], **options: Any) -> IngestReport:
         return await asyncio.to_thread(self.ingest, inputs, **options)
@@ -265,7 +246,7 @@ class Desk(DeskServices):
         return await final_answer(self.decide_stream(run_id, approval_id, approve=approve))
 
     async def acancel(self, run_id: str) -> Answer:
-        return await self._asking().cancel(run_id)
+        return await self._agent_service().cancel(run_id)
 
     def as_retriever(self, **options: Any) -> "BaseRetriever":
         """A LlamaIndex retriever that searches with these options."""
@@ -277,38 +258,27 @@ class Desk(DeskServices):
 
     def warm_up(self) -> list[str]:
         """Load the encoders, the model's library and the index now. Returns what an admin should mend."""
-        faults, asking = [], self._asking()
-        try:
-            agent = asking.assemble(asking.team(None))
-        except ConfigurationError as error:  # the server must start, or nobody could store the credential through it
-            faults.append(str(error))
-        else:
-            asking.open_models(agent)
-        self._encoders.reranker.score([("warm", "up")])
-        self._encoders.embedder.embed_query("warm up")
-        try:
-            self.search("warm up", rerank=False)
-        except (EmbedderMismatchError, StorageError) as error:
-            faults.append(str(error))
-        return faults
+        from sopdesk.diagnostics.doctor import warm_up
+
+        return warm_up(self._agent_service())
 
     def _acting_as(self, caller: Caller) -> Self:
         view = copy.copy(self)
         view._caller = caller
         return view
 
-    def _asking(self) -> "Asking":
-        from sopdesk.agent.delegation import Services
-        from sopdesk.agent.service import Asking  # pydantic-ai takes a second to import, and search does not need it
+    def _agent_service(self) -> "AgentService":
+        from sopdesk.agent.context import Services
+        from sopdesk.agent.service import AgentService  # pydantic-ai is slow to import, and search needs none
 
         services = Services(self._database, self._encoders, self.settings, self._caller)
-        return Asking(services, self._searcher, self._shelves(), self._door)
+        return AgentService(services, self._searcher, self._registry(), self._channel)
 
 
-def _shelf(database: Database, searcher: Searcher, settings: Settings) -> "Shelf":
-    from sopdesk.tools.registry import Shelf
+def _open_registry(database: Database, searcher: Searcher, settings: Settings) -> "Registry":
+    from sopdesk.tools.registry import Registry
 
-    return Shelf(database, searcher, settings)
+    return Registry(database, searcher, settings)
 
 
 def _names(names: Names) -> list[str] | None:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from sopdesk.studio.tool_servers import ToolServers
     from sopdesk.studio.tools import Tools
     from sopdesk.studio.workbench import Workbench
-    from sopdesk.tools.registry import Shelf
+    from sopdesk.tools.registry import Registry
     from sopdesk.user_files.attachments import Attachments
     from sopdesk.user_files.workspace import Workspace
 
@@ -41,7 +41,7 @@ class DeskServices:
     _database: Database
     _indexes: Indexes
     _encoders: Encoders
-    _shelves: "_lru_cache_wrapper[Shelf]"
+    _registry: "_lru_cache_wrapper[Registry]"
     _worker: JobWorker
     _caller: Caller
 
@@ -153,4 +153,4 @@ class DeskServices:
     def _bench(self) -> "Workbench":
         from sopdesk.studio.workbench import Workbench
 
-        return Workbench(self._database, self.settings, self._shelves(), self._caller)
+        return Workbench(self._database, self.settings, self._registry(), self._caller)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from sopdesk.errors import ConfigurationError, InvalidInputError
@@ -20,7 +20,20 @@ Day = date | str | None
 Listed = Annotated[tuple[str, ...], NoDecode]  # separated by commas
 
 
-class Settings(BaseSettings):
+class Limits(BaseModel):
+    """Of a run. Each is a setting, and an agent may have its own."""
+
+    max_steps: int = Field(8, ge=1, le=100)  # model turns that call tools
+    max_calls_per_tool: int = Field(12, ge=1)
+    max_identical_calls: int = Field(2, ge=1)
+    max_run_tokens: int = Field(200_000, ge=1)
+    max_run_seconds: float = Field(300, gt=0, le=86_400)
+    max_output_tokens: int | None = Field(None, ge=16)  # of one turn; None leaves it to the provider
+    context_tokens: int = Field(32_000, ge=2000)
+    tool_timeout: float = Field(60, gt=0)
+
+
+class Settings(BaseSettings, Limits):
     """Each field is described in docs/operations.md, or on a page that it links to."""
 
     model_config = SettingsConfigDict(
@@ -63,15 +76,6 @@ class Settings(BaseSettings):
     fallback_model_url: str | None = None
     fallback_model_key: SecretStr | None = None
     retrieve_first: bool = False
-
-    max_steps: int = Field(8, ge=1, le=100)
-    max_calls_per_tool: int = Field(12, ge=1)
-    max_identical_calls: int = Field(2, ge=1)
-    max_run_tokens: int = Field(200_000, ge=1)
-    max_run_seconds: float = Field(300, gt=0, le=86_400)
-    max_output_tokens: int | None = Field(None, ge=16)
-    context_tokens: int = Field(32_000, ge=2000)
-    tool_timeout: float = Field(60, gt=0)
 
     smtp_host: str | None = None
     smtp_port: int | None = Field(None, ge=1, le=65535)

@@ -15,7 +15,7 @@ async def promptly(work: Callable[[], Result]) -> Result:
     return await asyncio.get_running_loop().run_in_executor(_RESERVED, work)
 
 
-def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
+def run_sync(work: Coroutine[Any, Any, Result]) -> Result:
     try:
         asyncio.get_running_loop()
     except RuntimeError:

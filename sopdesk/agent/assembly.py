@@ -1,25 +1,48 @@
 """From a stored agent to one that is ready to run, with only what its caller may use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from sopdesk.access import agent_rules
 from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Vault
-from sopdesk.agent.definition import QUOTING, AgentDefinition, Limits
-from sopdesk.agent.spec import AgentSpec, Pinned
+from sopdesk.agent.spec import AgentSpec, Pinned, Prompt
 from sopdesk.errors import ConflictError, NotFoundError
 from sopdesk.llm import models
-from sopdesk.settings import Settings
+from sopdesk.llm.choice import QUOTING, ModelChoice
+from sopdesk.settings import Limits, Settings
 from sopdesk.store import agents
 from sopdesk.store.agents import AgentRow
-from sopdesk.tools.base import Offer
+from sopdesk.tools.base import Offer, Tool
 from sopdesk.tools.remote.servers import collaborator_name
 
 Version = int | Literal["draft"] | None  # None: the published one
+
+
+@dataclass(frozen=True)
+class AgentDefinition:
+    name: str
+    tools: tuple[Tool, ...]
+    limits: Limits
+    models: tuple[ModelChoice, ...]  # the first, then its fallbacks
+    retrieve_first: bool = False  # search for the model, and offer it no tools
+    version: int | None = None
+    description: str = ""
+    prompt: Prompt = field(default_factory=Prompt)
+    collaborators: tuple["AgentDefinition", ...] = ()
+    provide_run_summary: bool = True
+    missing_tools: tuple[str, ...] = ()
+    asks_outside: bool = False  # some of its tools are outside agents
+
+    def every_tool(self) -> list[Tool]:
+        """Its own and its collaborators'."""
+        agents = [self]
+        for agent in agents:  # it grows meanwhile
+            agents += [other for other in agent.collaborators if all(other is not known for known in agents)]
+        return [tool for agent in agents for tool in agent.tools]
 
 
 def spec_of(connection: sa.Connection, agent: AgentRow, version: Version) -> AgentSpec:
@@ -36,14 +59,16 @@ def spec_of(connection: sa.Connection, agent: AgentRow, version: Version) -> Age
 
 def pin(connection: sa.Connection, caller: Caller, name: str, version: Version) -> list[Pinned]:
     """The agent first, then every collaborator below it that the caller may ask, as published now."""
-    stored = agents.load_all(connection)
+    stored = agents.load(connection, [name])
+    if not any(agent_rules.may_see(caller, row) for row in stored.values()):
+        stored = agents.load(connection)  # the error lists the others
     root = (agent_rules.visible if version is None else agent_rules.editable)(stored, caller, name)
     if root.name_clash:
         raise ConflictError(f"Another agent is named '{root.name}'. Run: sopdesk agent edit {root.id} --name NEW")
     number = None if version == "draft" else version or root.published_version
     team = [Pinned(id=root.id, name=root.name, version=number, spec=spec_of(connection, root, version))]
     for member in team:  # it grows meanwhile
-        for row in filter(None, map(stored.get, member.spec.collaborators)):
+        for row in filter(None, map(agents.load(connection, member.spec.collaborators).get, member.spec.collaborators)):
             if agent_rules.may_ask(caller, row) and all(known.id != row.id for known in team):
                 spec = spec_of(connection, row, None)
                 team.append(Pinned(id=row.id, name=row.name, version=row.published_version, spec=spec))
@@ -51,14 +76,20 @@ def pin(connection: sa.Connection, caller: Caller, name: str, version: Version) 
 
 
 def require_still_allowed(connection: sa.Connection, caller: Caller, team: Sequence[Pinned]) -> None:
-    stored = agents.load_all(connection)
+    stored = agents.load(connection, [member.id for member in team])
     if not all(member.id in stored and agent_rules.may_see(caller, stored[member.id]) for member in team):
         raise ConflictError("An agent of this run was deleted, or is no longer yours to use. Ask again.")
 
 
 def limits_of(spec: AgentSpec, settings: Settings, context_tokens: int | None = None) -> Limits:
     own = {**dict(spec.limits), "max_steps": spec.max_steps, "context_tokens": context_tokens}
-    return Limits(**{limit.name: own[limit.name] or getattr(settings, limit.name) for limit in fields(Limits)})
+    return Limits(**{name: own[name] or getattr(settings, name) for name in Limits.model_fields})
+
+
+def tools_of(spec: AgentSpec) -> dict[str, dict[str, Any]]:
+    """The settings of each tool that it names."""
+    outside: dict[str, dict[str, Any]] = {collaborator_name(name): {} for name in spec.outside_collaborators}
+    return {tool.name: tool.settings for tool in spec.tools} | outside
 
 
 @dataclass
@@ -86,8 +117,7 @@ class Assembly:
             choices = [models.choice_of(own, self.vault)]
         else:
             choices = [models.with_key(choice, self.vault) for choice in models.configured(self.settings)]
-        wanted = {tool.name: tool.settings for tool in spec.tools}
-        wanted |= {collaborator_name(name): {} for name in spec.outside_collaborators}
+        wanted = tools_of(spec)
         chosen = [(self.offers[name], settings) for name, settings in wanted.items() if name in self.offers]
         self._begun[member.id] = ready = AgentDefinition(
             member.name,

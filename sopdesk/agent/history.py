@@ -7,16 +7,15 @@ from typing import Any
 
 from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
 
-from sopdesk.agent.checks.check import FAULT_CODES
-from sopdesk.agent.definition import AgentDefinition
+from sopdesk.agent.assembly import AgentDefinition
 from sopdesk.agent.limits import conversation_tokens
 from sopdesk.agent.prompt import instructions
 from sopdesk.agent.state import RunState
-from sopdesk.answering.answers import Answer, Citation, Step, every_step
-from sopdesk.answering.citing import MARKER
+from sopdesk.answering.answers import FAULT_CODES, Answer, Citation, Step, every_step
+from sopdesk.answering.drafts import MARKER
+from sopdesk.answering.evidence import Evidence
 from sopdesk.retrieval.results import Passage
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
-from sopdesk.tools.context import Evidence
 from sopdesk.tools.fitting import cut, newest_that_fit, tokens_in
 
 

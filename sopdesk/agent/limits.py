@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from sopdesk.agent.definition import Limits
 from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import StopReason
+from sopdesk.settings import Limits
 from sopdesk.tools.calls import Call
 
 _LONGEST_LAST_TURN = 30.0  # seconds

@@ -1,40 +1,39 @@
-"""The loop: the model speaks, its tool calls run, and it speaks again, until it answers or meets a limit."""
+"""The loop: the answerer takes a turn, its tool calls run, and so on until it answers or meets a limit."""
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from sopdesk.agent import limits, prompt
 from sopdesk.agent.checks.check import faults_in
-from sopdesk.agent.definition import QUOTING, AgentDefinition
+from sopdesk.agent.context import RunContext
 from sopdesk.agent.history import open_history
-from sopdesk.agent.model_turn import Speaker
-from sopdesk.agent.state import Phase, RunState
-from sopdesk.answering.answers import Event, PendingApproval, Step
+from sopdesk.agent.state import Phase
+from sopdesk.agent.turns import take_turn
+from sopdesk.answering.answers import PendingApproval, Step
 from sopdesk.answering.intent import is_small_talk, standalone
 from sopdesk.llm.faults import ModelFaultError
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 from sopdesk.tools.calls import Call, read_call
-from sopdesk.tools.executor import Toolbox
+from sopdesk.tools.executor import Executor
 from sopdesk.tools.fitting import fitted
+from sopdesk.tools.ledger import Ledger
 
 
 class Loop:
     """ask_model -> run_tools -> ask_model -> ... -> done. `run_tools` may pause at `waiting`, to start again later."""
 
-    def __init__(
-        self, agent: AgentDefinition, state: RunState, speaker: Speaker, toolbox: Toolbox, emit: Callable[[Event], None]
-    ) -> None:
-        self.pending: list[PendingApproval] = []
-        self._agent, self._state, self._speaker, self._toolbox, self._emit = agent, state, speaker, toolbox, emit
-        self._limits = agent.limits
-        self._started = time.monotonic() - state.seconds  # waiting for an approval costs no time
-        self._deadline = self._started + agent.limits.max_run_seconds
+    def __init__(self, context: RunContext) -> None:
+        self._context, self._state, self._limits = context, context.state, context.agent.limits
+        ledger = Ledger(context.services.database, context.run_id)
+        self._executor = Executor(context.tools, context.for_tools(), ledger, self._limits.tool_timeout)
+        self._pending: list[PendingApproval] = []
 
-    async def run(self) -> None:
+    async def run(self) -> list[PendingApproval]:
+        """Returns the approvals that it waits for, if any."""
         state = self._state
         try:
             if state.phase == "waiting":
@@ -44,23 +43,28 @@ class Loop:
             while state.phase not in ("waiting", "done"):
                 state.phase = await (self._run_tools() if state.phase == "run_tools" else self._ask_model())
         finally:
-            state.seconds = time.monotonic() - self._started
+            state.seconds = self._context.seconds
+        return self._pending
 
     async def _pose_question(self) -> None:
         state, steps = self._state, []
-        if self._agent.retrieve_first and SEARCH_DOCS in self._toolbox.tools and not is_small_talk(state.question):
+        if (
+            self._context.agent.retrieve_first
+            and SEARCH_DOCS in self._executor.tools
+            and not is_small_talk(state.question)
+        ):
             query = standalone([*state.earlier_questions, state.question])
-            steps = await self._execute([read_call(self._toolbox.tools, SEARCH_DOCS, {"query": query})])
+            steps = await self._execute([read_call(self._executor.tools, SEARCH_DOCS, {"query": query})])
         self._tell(prompt.with_findings(state.question, [step.result for step in steps]))
 
     async def _ask_model(self) -> Phase:
         state = self._state
-        state.stop_reason = state.stop_reason or limits.run_limit(self._limits, state, time.monotonic() - self._started)
+        state.stop_reason = state.stop_reason or limits.run_limit(self._limits, state, self._context.seconds)
         if state.stop_reason:
             return await self._last_turn()
         try:
-            async with asyncio.timeout(self._deadline - time.monotonic()):
-                response = await self._speaker.speak(may_call=True)
+            async with asyncio.timeout(self._context.deadline - time.monotonic()):
+                response = await take_turn(self._context, may_call=True)
         except TimeoutError:
             state.stop_reason = "max_run_seconds"
             return "ask_model"
@@ -70,7 +74,7 @@ class Loop:
         if response.finish_reason == "length":  # its calls may be cut short too, so none of them runs
             state.stop_reason = "max_output_tokens"
         elif response.tool_calls:
-            self._speaker.withdraw()  # it was only thinking aloud
+            self._context.withdraw()  # it was only thinking aloud
             return "run_tools"
         return await self._check()
 
@@ -80,19 +84,19 @@ class Loop:
         earlier = state.steps[: len(state.steps) - len(state.steps_before_it)]
         calls = [Call(step.tool, step.arguments) for step in earlier]
         for part in parts:
-            call = read_call(self._toolbox.tools, part.tool_name, part.args)
+            call = read_call(self._executor.tools, part.tool_name, part.args)
             if not call.fault and (reason := limits.call_limit(self._limits, call, calls)):
                 state.stop_reason = state.stop_reason or reason
                 call = replace(call, fault=f"The limit {reason} was reached, so this call was not made.")
             calls.append(call)
         calls = calls[len(earlier) :]
-        self.pending = await self._toolbox.undecided(calls)
-        if self.pending:
+        self._pending = await self._executor.undecided(calls)
+        if self._pending:
             return "waiting"
         steps = [*state.steps_before_it, *await self._execute(calls[len(state.steps_before_it) :])]
-        self.pending = self._toolbox.waiting_below
-        state.steps_before_it = steps if self.pending else []
-        if self.pending:
+        self._pending = self._executor.waiting_below
+        state.steps_before_it = steps if self._pending else []
+        if self._pending:
             return "waiting"
         state.append(ModelRequest([self._returned(part, step) for part, step in zip(parts, steps, strict=True)]))
         state.rounds += 1
@@ -101,25 +105,27 @@ class Loop:
     async def _last_turn(self) -> Phase:
         self._tell(prompt.LAST_TURN)
         try:
-            async with asyncio.timeout(self._deadline + limits.last_turn_seconds(self._limits) - time.monotonic()):
-                response = await self._speaker.speak(may_call=False)
+            async with asyncio.timeout(
+                self._context.deadline + limits.last_turn_seconds(self._limits) - time.monotonic()
+            ):
+                response = await take_turn(self._context, may_call=False)
             has_answered = not response.tool_calls  # some servers ignore the order to call nothing
         except (TimeoutError, ModelFaultError):
             has_answered = False
         if not has_answered:
-            self._speaker.withdraw()
+            self._context.withdraw()
         return await self._check()
 
     async def _check(self) -> Phase:
         state = self._state
-        if self._speaker.choice.name == QUOTING:  # it only copies, and could mend nothing
+        if self._context.draft.is_copied:
             return "done"
-        faults = await asyncio.to_thread(faults_in, self._speaker.said, state)
+        faults = await asyncio.to_thread(faults_in, self._context.draft, state)
         if not faults or state.has_mended or state.stop_reason:
             state.warnings.extend([fault for fault in faults if fault not in state.warnings])
             return "done"
         state.has_mended = True
-        self._speaker.withdraw()
+        self._context.withdraw()
         self._tell(prompt.mend([fault.message for fault in faults]))
         return "ask_model"
 
@@ -133,22 +139,21 @@ class Loop:
         # A signed history cannot be edited, so the last turn gets a new one, of half the size at most.
         room = min(state.history_tokens, self._limits.context_tokens) // 2
         results = [step.result for step in state.steps if step.result.success]
-        open_history(state, self._agent)
+        open_history(state, self._context.agent)
         self._tell(prompt.with_findings(state.question, [fitted(each, room // len(results)) for each in results]))
         state.stop_reason = "context_full"
         return "ask_model"
 
     async def _execute(self, calls: Sequence[Call]) -> list[Step]:
         tokens_each = limits.result_tokens(self._limits, self._state, len(calls))
-        steps = await self._toolbox.run(calls, self._deadline, tokens_each)
+        steps = await self._executor.run(calls, self._context.deadline, tokens_each)
         for step in steps:
             self._state.steps.append(step)
-            self._emit(step)
+            self._context.emit(step)
         return steps
 
     def _returned(self, call: ToolCallPart, step: Step) -> ToolReturnPart:
-        # Only Anthropic has a flag for errors. For the others, the library would wrap the result in a string.
-        is_flagged = not step.result.success and self._speaker.model.system == "anthropic"
+        is_flagged = not step.result.success and self._context.answerer.flags_errors
         content = prompt.as_data(step.result)
         return ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome="failed" if is_flagged else "success")
 

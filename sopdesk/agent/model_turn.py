@@ -1,17 +1,16 @@
-"""One turn of the model: streams its text, tries again after a passing fault, and falls back on a lasting one."""
+"""One turn of a language model: streams its text, and tries again after a passing fault."""
 
 import asyncio
 import json
 import logging
 import random
 import time
-from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from typing import Any, cast
 
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
-    ModelRequest,
     ModelResponse,
     PartDeltaEvent,
     PartStartEvent,
@@ -19,19 +18,19 @@ from pydantic_ai.messages import (
     TextPartDelta,
     ToolCallPart,
 )
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from sopdesk.agent.definition import QUOTING, AgentDefinition, ModelChoice
-from sopdesk.agent.state import RunState
-from sopdesk.answering.answers import Delta, Event, Reset, Turn
-from sopdesk.answering.citing import CitedText
+from sopdesk.agent.context import RunContext
+from sopdesk.agent.turns import TurnResult
+from sopdesk.answering.answers import Turn
+from sopdesk.answering.citing import DraftReader
+from sopdesk.answering.drafts import Draft
 from sopdesk.errors import SopdeskError
+from sopdesk.llm.choice import ModelChoice
 from sopdesk.llm.faults import ModelFaultError, fault_in, fault_of
-from sopdesk.llm.providers import what_to_check, without_secrets
-from sopdesk.retrieval.results import Notice
-from sopdesk.settings import Settings
+from sopdesk.llm.providers import in_use, open_language_model, what_to_check, without_secrets
 from sopdesk.store.database import new_id
 
 log = logging.getLogger("sopdesk.runs")
@@ -40,137 +39,91 @@ FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 20.0  # seconds
 _END_OF_REASONING = "</think>"  # where the template opens the tag, a server with no reasoning parser sends only this
 
 
-class Speaker:
-    def __init__(
-        self,
-        agent: AgentDefinition,
-        models: Sequence[Model],
-        settings: Settings,
-        state: RunState,
-        emit: Callable[[Event], None],
-    ) -> None:
-        self.said = CitedText(state.evidence)
-        self._agent, self._models, self._settings, self._state, self._emit = agent, models, settings, state, emit
-        state.model_index = min(state.model_index, len(models) - 1)  # the settings may have changed while it waited
+class LanguageModel:
+    def __init__(self, choice: ModelChoice) -> None:
+        self._choice, self._model = choice, open_language_model(choice)
+        self.name = choice.name
+        self.flags_errors = self._model.system == "anthropic"  # for the others, the library would wrap it in a string
 
-    @property
-    def choice(self) -> ModelChoice:
-        return self._agent.models[self._state.model_index]
+    def in_use(self) -> AbstractAsyncContextManager[object]:
+        return in_use(self._model)
 
-    @property
-    def model(self) -> Model:
-        return self._models[self._state.model_index]
+    async def take_turn(self, context: RunContext, may_call: bool) -> TurnResult:
+        attempt = 0
+        while isinstance(result := await self._attempt(context, may_call), ModelFaultError):
+            is_passing = result.kind == "unavailable" and (result.retry_after or 0) <= _LONGEST_PAUSE
+            if not is_passing or attempt == context.services.settings.model_retries:
+                raise self._explained(result)
+            backoff = min(_LONGEST_PAUSE, FIRST_PAUSE * 2**attempt) * random.uniform(0.75, 1.25)
+            await asyncio.sleep(backoff if result.retry_after is None else result.retry_after)
+            attempt += 1
+        return result
 
-    async def speak(self, may_call: bool) -> ModelResponse:
-        """Raises the last model's fault if none of them answers."""
-        while True:
-            try:
-                return await self._with_retries(may_call)
-            except ModelFaultError:
-                if self._state.model_index + 1 == len(self._models):
-                    raise
-            failed = self.choice.name
-            self._state.model_index += 1
-            message = f"The model {failed} failed, so {self.choice.name} took over."
-            self._state.warnings.append(Notice(code="fallback_model", message=message))
-            if self.choice.name == QUOTING:  # it could not read another model's turns, so it starts from the question
-                self._state.history[self._state.question_at :] = [ModelRequest.user_text_prompt(self._state.question)]
+    def _explained(self, fault: ModelFaultError) -> ModelFaultError:
+        text = f"The model {self.name} at {self._model.base_url} is unreachable or gave no answer: {fault}"
+        return ModelFaultError(fault.kind, f"{without_secrets(text, self._choice)} {what_to_check(self._choice)}")
 
-    def say(self, text: str) -> None:
-        if shown := self.said.add(text.encode(errors="replace").decode()):
-            self._emit(Delta(text=shown))
-
-    def withdraw(self) -> None:
-        if self.said.text:
-            self._emit(Reset())
-        self.said = CitedText(self._state.evidence)
-
-    def explain(self, fault: ModelFaultError) -> str:
-        text = f"The model {self.choice.name} at {self.model.base_url} is unreachable or gave no answer: {fault}"
-        return f"{without_secrets(text, self.choice)} {what_to_check(self.choice)}"
-
-    async def _with_retries(self, may_call: bool) -> ModelResponse:
-        for attempt in range(self._settings.model_retries):
-            try:
-                return await self._attempt(may_call)
-            except ModelFaultError as fault:
-                if fault.kind != "unavailable" or (fault.retry_after or 0) > _LONGEST_PAUSE:
-                    raise
-                backoff = min(_LONGEST_PAUSE, FIRST_PAUSE * 2**attempt) * random.uniform(0.75, 1.25)
-                await asyncio.sleep(backoff if fault.retry_after is None else fault.retry_after)
-        return await self._attempt(may_call)
-
-    async def _attempt(self, may_call: bool) -> ModelResponse:
-        self.withdraw()
-        started, response = time.monotonic(), ModelResponse([])
+    async def _attempt(self, context: RunContext, may_call: bool) -> TurnResult | ModelFaultError:
+        started, response, draft = time.monotonic(), ModelResponse([]), Draft()
         try:
-            response = await self._streamed(may_call)
+            response, draft = await self._streamed(context, may_call)
             fault = fault_in(response)
         except SopdeskError:
             raise
         except Exception as error:  # a server's malformed reply surfaces as any kind of exception
-            if self.choice.name == QUOTING:
-                raise
             fault = fault_of(error)
-        self._note(response, time.monotonic() - started, fault)
-        if fault:
-            self.withdraw()
-            raise fault
-        return _replayable(response)
+        turn = Turn(
+            model=self.name,
+            duration_ms=round((time.monotonic() - started) * 1000),
+            input_tokens=response.usage.input_tokens,
+            output_tokens=response.usage.output_tokens,
+            cached_tokens=response.usage.cache_read_tokens,
+            error=fault.kind if fault else None,
+        )
+        context.state.turns.append(turn)
+        if not fault:
+            return TurnResult(_replayable(response), draft)
+        context.state.tokens += response.usage.total_tokens
+        log.warning("model_failed", extra={"fields": {"model": turn.model, "kind": fault.kind}})
+        context.withdraw()
+        return fault
 
-    async def _streamed(self, may_call: bool) -> ModelResponse:
+    async def _streamed(self, context: RunContext, may_call: bool) -> tuple[ModelResponse, Draft]:
         # The tools stay on the last turn, since a history with calls to undeclared tools is refused.
         tools = [
             ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.parameters, strict=False)
-            for t in (() if self._agent.retrieve_first else self._agent.tools)
+            for t in (() if context.agent.retrieve_first else context.tools)
         ]
         async with model_request_stream(
-            self.model,
-            self._state.history,
-            model_settings=self._model_settings(may_call or not tools),
+            self._model,
+            context.state.history,
+            model_settings=self._model_settings(context, may_call or not tools),
             model_request_parameters=ModelRequestParameters(function_tools=tools),
         ) as stream:
-            recent = ""
+            reader, recent = DraftReader(context.state.evidence), ""
             async for event in stream:
                 text = _text_in(event)
                 recent = recent[-len(_END_OF_REASONING) :] + text
                 if _END_OF_REASONING in recent:
-                    self.withdraw()
+                    context.withdraw()
+                    reader = DraftReader(context.state.evidence)
                     text = recent = recent.rpartition(_END_OF_REASONING)[2]
-                self.say(text)
+                context.show(reader.add(text))
             response = stream.get()
-        if rest := self.said.finish():
-            self._emit(Delta(text=rest))
-        return response
+        context.show(reader.finish())
+        return response, reader.draft
 
-    def _model_settings(self, may_call: bool) -> ModelSettings:
-        if self.choice.name == QUOTING:
-            return {}
-        settings: dict[str, Any] = {"timeout": self._settings.model_timeout, "max_retries": 0}
+    def _model_settings(self, context: RunContext, may_call: bool) -> ModelSettings:
+        settings: dict[str, Any] = {"timeout": context.services.settings.model_timeout, "max_retries": 0}
         if not may_call:
             settings["tool_choice"] = "none"
-        if self._agent.limits.max_output_tokens:
-            settings["max_tokens"] = self._agent.limits.max_output_tokens
-        if self.model.system not in ("openai-compatible", "ollama"):  # these cache unasked, and refuse strange fields
+        if context.agent.limits.max_output_tokens:
+            settings["max_tokens"] = context.agent.limits.max_output_tokens
+        if self._model.system not in ("openai-compatible", "ollama"):  # these cache unasked, and refuse strange fields
             settings["cache"] = True
-        if self.model.system == "openai":  # it would otherwise keep the documents' text
+        if self._model.system == "openai":  # it would otherwise keep the documents' text
             settings["openai_store"] = False
         return cast(ModelSettings, settings)
-
-    def _note(self, response: ModelResponse, seconds: float, fault: ModelFaultError | None) -> None:
-        usage = ModelResponse([]).usage if self.choice.name == QUOTING else response.usage
-        turn = Turn(
-            model=self.choice.name,
-            duration_ms=round(seconds * 1000),
-            input_tokens=usage.input_tokens,
-            output_tokens=usage.output_tokens,
-            cached_tokens=usage.cache_read_tokens,
-            error=fault.kind if fault else None,
-        )
-        self._state.turns.append(turn)
-        if fault:
-            self._state.tokens += usage.total_tokens
-            log.warning("model_failed", extra={"fields": {"model": turn.model, "kind": fault.kind}})
 
 
 def _replayable(response: ModelResponse) -> ModelResponse:

@@ -7,31 +7,30 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
 import sqlalchemy as sa
-from pydantic_ai.models import Model
 
 from sopdesk.access.credentials import Vault
-from sopdesk.agent.assembly import Assembly, Version, pin, require_still_allowed
-from sopdesk.agent.definition import QUOTING, AgentDefinition
-from sopdesk.agent.delegation import Services
+from sopdesk.agent.assembly import AgentDefinition, Assembly, Version, pin, require_still_allowed, tools_of
+from sopdesk.agent.context import RunContext, Services
 from sopdesk.agent.history import Exchange, exchange_of, open_history
+from sopdesk.agent.run import open_answerers
 from sopdesk.agent.spec import Pinned
 from sopdesk.agent.state import RunState
-from sopdesk.agent.stored_run import Run, stop_if_here
+from sopdesk.agent.stored_run import StoredRun, stop_if_here
 from sopdesk.answering.answers import Answer, Delta, Event, Started
-from sopdesk.answering.channels import Door
+from sopdesk.answering.channels import Channel
+from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
+from sopdesk.llm.choice import QUOTING
 from sopdesk.llm.models import load_models
-from sopdesk.llm.providers import open_model
 from sopdesk.retrieval.results import Notice, checked_question
 from sopdesk.retrieval.search import Searcher
 from sopdesk.runs.records import answer_of, is_withheld, own_run
 from sopdesk.store import documents, runs, side_effects, tables
 from sopdesk.store.agents import DEFAULT_AGENT
 from sopdesk.store.database import new_id
-from sopdesk.tools.context import Evidence
 from sopdesk.tools.ledger import digest
-from sopdesk.tools.registry import Shelf
+from sopdesk.tools.registry import Registry
 from sopdesk.user_files import attachments
 
 _EXCHANGES_REMEMBERED = 20
@@ -53,13 +52,13 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Asking:
+class AgentService:
     """Whatever is wrong with a request is raised before its first event."""
 
     services: Services
     searcher: Searcher
-    shelf: Shelf
-    door: Door = field(default_factory=Door)
+    registry: Registry
+    channel: Channel = field(default_factory=Channel)
 
     def ask(self, request: Request, idempotency_key: str | None) -> AsyncGenerator[Event, None]:
         return self._events(lambda: self._begin(request, idempotency_key))
@@ -74,13 +73,10 @@ class Asking:
             await asyncio.sleep(_POLL_SECONDS)
         return answer
 
-    def open_models(self, agent: AgentDefinition) -> list[Model]:
-        return [open_model(choice, self.services.encoders) for choice in agent.models]
-
-    async def _events(self, prepare: Callable[[], Run | Started]) -> AsyncGenerator[Event, None]:
+    async def _events(self, prepare: Callable[[], StoredRun | Started]) -> AsyncGenerator[Event, None]:
         await asyncio.to_thread(self._delete_expired)
         prepared = await asyncio.to_thread(prepare)
-        async with aclosing(prepared.events() if isinstance(prepared, Run) else self._replay(prepared)) as events:
+        async with aclosing(prepared.events() if isinstance(prepared, StoredRun) else self._replay(prepared)) as events:
             async for event in events:
                 yield event
 
@@ -116,7 +112,7 @@ class Asking:
                 runs.end_waiting(connection, row, phrases_for(row.question).cancelled)
             return answer_of(connection, caller, own_run(connection, caller, run_id))
 
-    def _begin(self, request: Request, idempotency_key: str | None) -> Run | Started:
+    def _begin(self, request: Request, idempotency_key: str | None) -> StoredRun | Started:
         caller, settings = self.services.caller, self.services.settings
         question, team = checked_question(request.question, "question"), self.team(request.agent, request.agent_version)
         if idempotency_key is not None and not 1 <= len(idempotency_key) <= _LONGEST_IDEMPOTENCY_KEY:
@@ -134,18 +130,18 @@ class Asking:
             knowledge_bases=request.knowledge_bases,
             as_of=request.as_of,
             evidence=Evidence(),
-            hops=self.door.hops,
+            hops=self.channel.hops,
         )
-        earlier = [Exchange(*each) for each in self.door.earlier[-_EXCHANGES_REMEMBERED:]]
+        earlier = [Exchange(*each) for each in self.channel.earlier[-_EXCHANGES_REMEMBERED:]]
         if request.conversation_id:
             earlier, state.earlier_documents = self._earlier(request.conversation_id)
         open_history(state, agent, earlier)
-        models = self.open_models(agent)
+        answerers = open_answerers(agent)
         self._load_encoders()
 
         started = Started(run_id=new_id(), conversation_id=request.conversation_id or new_id())
         key = digest(caller.name, idempotency_key) if idempotency_key else None
-        asked = digest(request, *self.door.earlier)
+        asked = digest(request, *self.channel.earlier)
         row = {
             "id": started.run_id,
             "agent": agent.name,
@@ -153,7 +149,7 @@ class Asking:
             "question": question,
             "model": agent.models[0].name,
             "as_of": request.as_of,
-            **self.door.columns(),
+            **self.channel.columns(),
         }
         with self.services.database.writing() as connection:
             if key and (first := _first_with_key(connection, key, asked)):
@@ -161,15 +157,15 @@ class Asking:
             keyed = {"request_key": key, "request_digest": asked if key else None}
             runs.insert(connection, caller.name, started.conversation_id, **row, **keyed)
             attachments.keep_with(connection, started.conversation_id, attached)
-        return Run(self.services, agent, models, started, state)
+        return StoredRun(RunContext(self.services, started.run_id, agent, answerers, state), started)
 
-    def _decide(self, run_id: str, approval_id: str, approve: bool) -> Run | Started:
+    def _decide(self, run_id: str, approval_id: str, approve: bool) -> StoredRun | Started:
         with self.services.database.reading() as connection:
             stored = runs.state_of(connection, own_run(connection, self.services.caller, run_id).id)
         # Before the decision is stored, so that a fault in the set-up leaves the run waiting.
         seen = RunState.model_validate_json(stored) if stored else None
         agent = self.assemble(seen.team, bool(seen.attachments)) if seen else None
-        models = self.open_models(agent) if agent else []
+        answerers = open_answerers(agent) if agent else []
         # One transaction, so that of several deciding at once exactly one takes the run up.
         with self.services.database.writing() as connection:
             row = own_run(connection, self.services.caller, run_id)
@@ -189,11 +185,11 @@ class Asking:
                 raise NotFoundError("That run waits for no approval with that id.")
             state = RunState.model_validate_json(checkpoint)
             require_still_allowed(connection, self.services.caller, state.team)
-            side_effects.decide(connection, run_id, approval_id, approve, self.door.message_id)
+            side_effects.decide(connection, run_id, approval_id, approve, self.channel.message_id)
             if len(pending) > 1:
                 return started
             runs.update(connection, run_id, status="running", alive_at=datetime.now(UTC))
-            return Run(self.services, agent, models, started, state)
+            return StoredRun(RunContext(self.services, started.run_id, agent, answerers, state), started)
 
     def team(self, name: str | None, version: Version = None) -> list[Pinned]:
         with self.services.database.reading() as connection:
@@ -202,7 +198,8 @@ class Asking:
     def assemble(self, team: Sequence[Pinned], has_attachments: bool = False) -> AgentDefinition:
         database, settings = self.services.database, self.services.settings
         with database.reading() as connection:
-            offers, named = self.shelf.offers(connection), load_models(connection)
+            offers = self.registry.offers(connection, [name for member in team for name in tools_of(member.spec)])
+            named = load_models(connection) if any(member.spec.model for member in team) else {}
         vault = Vault(database, settings)
         return Assembly(team, offers, named, settings, vault, self.services.caller, has_attachments).definition()
 

@@ -8,8 +8,8 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, Tool
 
 from sopdesk.agent.spec import Pinned
 from sopdesk.answering.answers import Step, StopReason, Turn, Usage
+from sopdesk.answering.evidence import Evidence
 from sopdesk.retrieval.results import Notice
-from sopdesk.tools.context import Evidence
 from sopdesk.tools.fitting import tokens_in
 from sopdesk.user_files.attachments import Attachment
 

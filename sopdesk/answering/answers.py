@@ -23,6 +23,7 @@ StopReason = Literal[
     "interrupted",
     "error",
 ]
+FAULT_CODES = ("unknown_citation", "unsupported_figure", "wrong_bracket")  # warnings of a failed check
 
 
 class Citation(SourceFields, frozen=True):

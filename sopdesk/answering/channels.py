@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-DoorName = Literal["a2a", "mcp", "openai"]
+ChannelName = Literal["a2a", "mcp", "openai"]
 
 MOST_HOPS = 5
 
 
 @dataclass(frozen=True)
-class Door:
-    name: DoorName | None = None  # None: sopdesk's own
+class Channel:
+    name: ChannelName | None = None  # None: sopdesk's own
     earlier: tuple[tuple[str, str], ...] = ()  # questions and answers that the client kept, and may have changed
     endpoint_id: str | None = None
     context_id: str | None = None

@@ -6,24 +6,21 @@ from functools import partial
 from typing import Any
 
 from sopdesk.access.credentials import Vault
-from sopdesk.agent.assembly import limits_of
-from sopdesk.agent.definition import QUOTING, AgentDefinition
-from sopdesk.agent.delegation import Services
+from sopdesk.agent.assembly import AgentDefinition, limits_of
+from sopdesk.agent.context import RunContext, Services
 from sopdesk.agent.history import open_history
-from sopdesk.agent.loop import Loop
-from sopdesk.agent.model_turn import Speaker
+from sopdesk.agent.run import open_answerers, run_agent
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.agent.state import RunState
+from sopdesk.answering.evidence import Evidence
 from sopdesk.checkup import Check
 from sopdesk.errors import SopdeskError
 from sopdesk.llm import models
-from sopdesk.llm.faults import TOOL_CALLING_ADVICE, ModelFaultError
-from sopdesk.llm.providers import in_use, open_model
+from sopdesk.llm.choice import QUOTING
+from sopdesk.llm.faults import TOOL_CALLING_ADVICE
 from sopdesk.tools.base import Tool
 from sopdesk.tools.builtin.search_docs import Found, FoundPassage
-from sopdesk.tools.context import Evidence, RunContext
-from sopdesk.tools.executor import Toolbox
-from sopdesk.tools.ledger import Ledger
+from sopdesk.tools.context import ToolContext
 
 _QUESTION = "What is the door code of the test room? Search the documents."
 
@@ -62,23 +59,16 @@ async def _try(services: Services, agent: AgentDefinition) -> tuple[bool, str]:
         return True, "No language model is used, so answers quote the documents."
     state = RunState(question=_QUESTION, today=services.settings.today(), evidence=Evidence(), has_mended=True)
     open_history(state, agent)
-    context = RunContext(services.caller, state.today)
-    toolbox = Toolbox(agent.tools, context, Ledger(services.database, "doctor"), agent.limits.tool_timeout)
-    try:
-        async with in_use(open_model(choice, services.encoders)) as model:
-            speaker = Speaker(agent, [model], services.settings, state, lambda event: None)
-            await Loop(agent, state, speaker, toolbox, lambda event: None).run()
-    except ModelFaultError as fault:
-        return False, speaker.explain(fault)
-    if not speaker.said.text:
-        return False, f"{choice.name} gave no answer ({state.stop_reason})."
-    if not any(step.result.success for step in state.steps):
+    outcome = await run_agent(RunContext(services, "doctor", agent, open_answerers(agent), state))
+    if not outcome.draft.text:
+        return False, outcome.failure or f"{choice.name} gave no answer ({outcome.stop_reason})."
+    if not any(step.result.success for step in outcome.steps):
         return False, f"{choice.name} answers, but made no valid tool call. {TOOL_CALLING_ADVICE}"
     did = "answered from a search made for it" if agent.retrieve_first else "called a tool and answered"
     return True, f"{choice.name} {did} in {state.seconds:.1f} s."
 
 
-async def _made_up_search(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+async def _made_up_search(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
     """No real document is sent to a model that is only being tried."""
     text = f"The door code of the test room is {1000 + secrets.randbelow(9000)}."
     passage = FoundPassage(n=1, document="test.md", section="Test room", text=text)

@@ -22,22 +22,35 @@ class Dating:
             candidates += [edition for edition in self.history if (edition.effective_from or date.min) > day]
         return next((edition for edition in candidates if edition and edition.digest == digest), None)
 
-    def start(self) -> date | None:
-        """Of new text. If the document is not in force yet, it corrects the last edition."""
+    def start_of(self, digest: str) -> tuple[date | None, list[str]]:
+        """With its cautions. If the document is not in force yet, new text corrects the last edition."""
+        if same := self.edition_with(digest):
+            return same.effective_from, []
         if self.given or not self.history:
-            return self.given
-        return self.today if in_force(self.history, self.today) else self.history[-1].effective_from
+            return self.given, []
+        starts = self.today if in_force(self.history, self.today) else self.history[-1].effective_from
+        return starts, self._cautions(starts)
 
-    def asks_another_day(self, same: Edition) -> bool:
+    def new_day(self, same: Edition) -> date | None:
+        """For stored text whose date was forgotten a moment ago, or whose change has been put off."""
+        return self.given if self._asks_another_day(same) and (same.effective_from or date.min) >= self.today else None
+
+    def why_unmoved(self, same: Edition) -> list[str]:
+        if self._asks_another_day(same):
+            return [
+                f"Edition {same.number} has this text and is in force already, so {self.given} was not applied. "
+                f"To move it: sopdesk doc edit --edition {same.number} --effective-from {self.given}"
+            ]
+        if not self.given and same is not self.history[-1]:
+            return [f"Another text takes over on {self.history[-1].effective_from}. See: sopdesk doc history"]
+        return []
+
+    def _asks_another_day(self, same: Edition) -> bool:
         return self.given not in (None, same.effective_from) and not self.is_in_folder
 
-    def may_postpone(self, same: Edition) -> bool:
-        """The date was forgotten a moment ago, or the change has been put off."""
-        return (same.effective_from or date.min) >= self.today
-
-    def cautions(self, starts: date | None) -> list[str]:
+    def _cautions(self, starts: date | None) -> list[str]:
         pending = [each.effective_from for each in self.history if (each.effective_from or date.min) > self.today]
-        if self.given or not pending:
+        if not pending:
             return []
         if starts != self.today:
             return [f"It is not in force yet, so this corrects its edition of {starts}."]
@@ -45,3 +58,9 @@ class Dating:
             f"This text holds from today until the edition of {pending[0]} takes over. If it was meant to correct that "
             f"one, remove it with `sopdesk doc delete --edition N`, and ingest with --effective-from {pending[0]}."
         ]
+
+
+def expired(expiry: date | None, starts: date | None) -> list[str]:
+    if expiry and expiry <= (starts or date.min):
+        return [f"It expires on {expiry}, so this edition will not answer. See: sopdesk doc reinstate"]
+    return []

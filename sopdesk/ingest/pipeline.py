@@ -13,10 +13,11 @@ from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
 from sopdesk.ingest import succession
-from sopdesk.ingest.dating import Dating
+from sopdesk.ingest.dating import Dating, expired
 from sopdesk.ingest.embedding import chunk_recipe, embed_sections
 from sopdesk.ingest.items import Content, Item
-from sopdesk.ingest.planning import UPLOADS, Input, Plan, Planner
+from sopdesk.ingest.planning import Input, Plan, Planner
+from sopdesk.ingest.readership import Readership
 from sopdesk.ingest.renames import follow_renames
 from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress, Status
 from sopdesk.parsing.document import structure
@@ -122,7 +123,7 @@ class Ingestion:
     def _keep(self, item: Item, document_id: str, same: Edition, dating: Dating) -> FileOutcome:
         """Its text is stored already, though its date or what it supersedes may be new."""
         warnings = [*same.warnings, *([f"It was {item.renamed_from} before."] if item.renamed_from else [])]
-        day = dating.given if dating.asks_another_day(same) and dating.may_postpone(same) else None
+        day = dating.new_day(same)
         if day or self.supersedes:
             with self.database.writing() as connection:
                 rules.editable_document(connection, self.caller, document_id, self.knowledge_base)
@@ -131,13 +132,8 @@ class Ingestion:
                     self._audit(connection, "document.redate", item.path, edition=same.number, effective_from=day)
                     warnings.append(f"Edition {same.number} now holds from {day}, and not from {same.effective_from}.")
                 self._take_over(connection, document_id)
-        elif dating.asks_another_day(same):
-            warnings.append(
-                f"Edition {same.number} has this text and is in force already, so {dating.given} was not applied. "
-                f"To move it: sopdesk doc edit --edition {same.number} --effective-from {dating.given}"
-            )
-        elif not dating.given and same is not dating.history[-1]:
-            warnings.append(f"Another text takes over on {dating.history[-1].effective_from}. See: sopdesk doc history")
+        else:
+            warnings += dating.why_unmoved(same)
         status: Status = "updated" if day or item.renamed_from else "unchanged"
         return FileOutcome(document=item.path, status=status, document_id=document_id, warnings=warnings)
 
@@ -169,44 +165,22 @@ class Ingestion:
             knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
         knowledge_bases.drop_previous_vectors(connection, base)
         existing = self._existing(connection, item)
-        namesakes = [] if existing else self._namesakes(connection, item)
-        document_id = existing or documents.insert(connection, item.source, item.path)
-        warnings = list(edition.warnings)
-        if namesakes:
-            warnings.append(
-                f"Another document has this name, and both will answer. If this one replaces it, run: "
-                f"sopdesk doc supersede {namesakes[0].document_id} {document_id}"
-            )
-        if self.groups is not None:
-            documents.set_groups(connection, document_id, self.groups)
-        elif existing:
-            self._require_no_wider_readers(connection, existing)
-        else:
-            inherited = self._inherited_groups(connection, item, edition.digest, namesakes)
-            documents.set_groups(connection, document_id, item.default_groups or inherited)
-            if inherited and not item.default_groups:
-                warnings.append(
-                    f"It is a copy or revision of a narrowed document, so only {', '.join(inherited)} may read it."
-                )
-        if self.groups and not self.caller.is_admin and set(self.groups).isdisjoint(self.caller.groups):
-            warnings.append("You are in none of its groups, so only they or an admin can now read or change it.")
-        dating = self._dating(connection, item, existing)
-        starts = same.effective_from if (same := dating.edition_with(edition.digest)) else dating.start()
-        warnings += [] if same else dating.cautions(starts)
+        old = self._superseded(connection)
+        readership = Readership(connection, self.caller, self.knowledge_base, item, self.groups, old)
+        document_id, on_readers = readership.update(existing) if existing else readership.add(edition.digest)
+        starts, on_dates = self._dating(connection, item, existing).start_of(edition.digest)
         editions.save(connection, document_id, starts, edition)
         groups = documents.groups_of(connection, [document_id])[document_id]
         action = "document.update" if existing else "document.add"
         self._audit(connection, action, item.path, effective_from=starts, groups=groups)
         self._take_over(connection, document_id)
-        expiry = editions.expiry_of(connection, document_id)
-        if expiry and expiry <= (starts or date.min):
-            warnings.append(f"It expires on {expiry}, so this edition will not answer. See: sopdesk doc reinstate")
+        on_dates += expired(editions.expiry_of(connection, document_id), starts)
         return FileOutcome(
             document=item.path,
             status="updated" if existing else "added",
             document_id=document_id,
             chunks=sum(len(section.spans) for section in edition.sections),
-            warnings=warnings,
+            warnings=[*edition.warnings, *on_readers, *on_dates],
         )
 
     def _superseded(self, connection: sa.Connection) -> Document | None:
@@ -217,42 +191,6 @@ class Ingestion:
     def _take_over(self, connection: sa.Connection, document_id: str) -> None:
         if old := self._superseded(connection):
             succession.supersede(connection, self.caller, old, document_id, self.effective_from, self.settings.today())
-
-    def _namesakes(self, connection: sa.Connection, item: Item) -> list[Document]:
-        """A revision often comes alone by another route: as an upload, or from the downloads folder."""
-        is_upload = item.source.name == UPLOADS
-        if item.is_in_folder or self.supersedes or ("/" in item.path and not is_upload):
-            return []
-        columns = tables.documents.c
-        named = (columns.path == item.path) | columns.path.endswith(f"/{item.path}", autoescape=True)
-        # An uploaded folder's own name is in its files' paths, and an ingested folder's is not.
-        outside_folder = columns.path == item.path.partition("/")[2]
-        alike = (named | outside_folder) if is_upload else named & (columns.source_id != item.source.id)
-        readable = rules.documents_in(connection, self.caller, self.knowledge_base)
-        return documents.load(connection, readable & alike & columns.expires_on.is_(None))
-
-    def _inherited_groups(
-        self, connection: sa.Connection, item: Item, digest: str, namesakes: list[Document]
-    ) -> list[str]:
-        """A new copy or revision of a narrowed document must not be open to everyone."""
-        copied = (
-            documents.groups_by_digest(connection, item.source.knowledge_base_id, digest)
-            if item.source.location
-            else []
-        )
-        earlier = [old] if (old := self._superseded(connection)) else namesakes
-        narrowed = {tuple(each.groups) for each in earlier if each.groups}
-        if len(narrowed) > 1 and not (copied or item.default_groups):
-            raise InvalidInputError("Documents with this name have different readers. Give this one's groups.")
-        return copied or list(next(iter(narrowed), ()))
-
-    def _require_no_wider_readers(self, connection: sa.Connection, existing: str) -> None:
-        """The revision of a narrowed document may happen to have an open one's name."""
-        old, present = self._superseded(connection), documents.groups_of(connection, [existing])[existing]
-        if old and old.groups and not (present and set(present) <= set(old.groups)):
-            raise InvalidInputError(
-                f"A document with this name has more readers than {old.document}. Rename the file, or give its groups."
-            )
 
     def _audit(self, connection: sa.Connection, action: str, path: str, **details: object) -> None:
         audit.record(connection, self.caller, action, path, knowledge_base=self.knowledge_base, **details)

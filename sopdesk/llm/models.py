@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field, HttpUrl, field_validator
 
 from sopdesk.access.credentials import Vault
-from sopdesk.agent.definition import QUOTING, ModelChoice
 from sopdesk.errors import ConfigurationError
+from sopdesk.llm.choice import QUOTING, ModelChoice
 from sopdesk.settings import Settings
 from sopdesk.store.tables import named_models
 

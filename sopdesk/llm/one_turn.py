@@ -8,8 +8,8 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import ModelRequest, UserContent, UserPromptPart
 from pydantic_ai.settings import ModelSettings
 
-from sopdesk.agent.definition import ModelChoice
 from sopdesk.errors import ModelError
+from sopdesk.llm.choice import ModelChoice
 from sopdesk.llm.faults import fault_of
 from sopdesk.llm.providers import in_use, open_language_model, what_to_check, without_secrets
 

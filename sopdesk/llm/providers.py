@@ -14,20 +14,14 @@ from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
-from sopdesk.agent.definition import QUOTING, ModelChoice
-from sopdesk.agent.quoting.answerer import quoting_model
-from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConfigurationError
+from sopdesk.llm.choice import ModelChoice
 
 _COMPATIBLE = "openai-compatible"
 _OLLAMA_URL = "http://localhost:11434/v1"
 _WITH_OUR_CLIENT = ("anthropic", "openai", "ollama", _COMPATIBLE)
 
 _tls_context = cache(httpx2.create_ssl_context)  # loading the certificates costs more than the rest of a run
-
-
-def open_model(choice: ModelChoice, encoders: Encoders) -> Model:
-    return quoting_model(encoders) if choice.name == QUOTING else open_language_model(choice)
 
 
 def open_language_model(choice: ModelChoice) -> Model:

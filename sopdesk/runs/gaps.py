@@ -10,8 +10,12 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from sopdesk.access import rules
+from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Embedder
+from sopdesk.errors import InvalidInputError
+from sopdesk.settings import Settings
 from sopdesk.store import runs
 from sopdesk.store.database import Database
 from sopdesk.store.tables import runs as table
@@ -40,8 +44,14 @@ class _Asked(BaseModel, frozen=True):
     created_at: datetime
 
 
-def find_gaps(database: Database, encoders: Encoders, days: int) -> list[Gap]:
+def find_gaps(
+    database: Database, encoders: Encoders, settings: Settings, caller: Caller, days: int | None
+) -> list[Gap]:
     """Most frequent first."""
+    rules.require_admin(caller, "read the gap report")
+    if days is not None and days < 1:
+        raise InvalidInputError(f"days must be 1 or more, not {days}.")
+    days = min(days or settings.run_retention_days, settings.run_retention_days)
     unanswered = (table.c.status == "not_found") | (
         (table.c.status == "stopped") & (table.c.stop_reason != "cancelled")
     )

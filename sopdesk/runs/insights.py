@@ -9,6 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from sopdesk.access import rules
+from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
 from sopdesk.settings import Settings
 from sopdesk.store import runs, tables
@@ -39,7 +41,8 @@ class Insights(BaseModel, frozen=True):
     runs_by_steps: list[int]  # at 0, 1, 2 ... steps; the last counts all longer runs too
 
 
-def insights(database: Database, settings: Settings, days: int) -> Insights:
+def insights(database: Database, settings: Settings, caller: Caller, days: int) -> Insights:
+    rules.require_admin(caller, "read the insights")
     if not 1 <= days <= MOST_DAYS:
         raise InvalidInputError(f"days must be from 1 to {MOST_DAYS}, not {days}.")
     days, zone, columns = min(days, settings.run_retention_days), settings.time_zone, tables.runs.c

@@ -1,16 +1,13 @@
 """What each run adds to the metrics and to the log. Neither names a user."""
 
 import logging
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, get_args
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
-from sopdesk.answering.answers import Answer, Status, StopReason, every_step
-
-if TYPE_CHECKING:
-    from sopdesk.agent.definition import AgentDefinition
-    from sopdesk.agent.state import RunState
+from sopdesk.answering.answers import Answer, Status, Step, StopReason, Turn, every_step
 
 log = logging.getLogger("sopdesk.runs")
 
@@ -54,52 +51,57 @@ def declare(agents: Sequence[str], tools: Sequence[str]) -> None:
         _TOOL_ERRORS.labels(tool)
 
 
-class Observation:
-    """From the start of a run, or its resumption, to its end or its next pause."""
+@dataclass(frozen=True)
+class Observed:
+    """A run that has ended or paused."""
 
-    def __init__(self, agent: "AgentDefinition", state: "RunState", log_question: bool) -> None:
-        self._agent, self._state, self._log_question = agent, state, log_question
-        self._steps_before, self._turns_before = len(state.steps), len(state.turns)
+    answer: Answer
+    steps: Sequence[Step]  # since it started or resumed, as are the turns
+    turns: Sequence[Turn]
+    tools: Collection[str]  # a model could make up other names without end
+    rounds: int
+    seconds: float
+    question: str | None  # only if questions are logged
 
-    def close(self, answer: Answer) -> None:
-        self._count_calls()
-        self._count_run(answer)
-        fields = {
-            **answer.model_dump(
-                include={"run_id", "status", "stop_reason", "agent", "agent_version", "model", "usage"}
-            ),
-            "steps": self._state.rounds,
-            "duration_ms": round(self._state.seconds * 1000),
-            "warnings": [warning.code for warning in answer.warnings],
-            **({"question": self._state.question} if self._log_question else {}),
-        }
-        log.info("run", extra={"fields": fields})
 
-    def _count_calls(self) -> None:
-        known = {tool.name for tool in self._agent.every_tool()}
-        for step in every_step(self._state.steps[self._steps_before :]):
-            tool = (
-                step.tool if step.tool in known or step.agent else "(unknown)"
-            )  # a model could make up labels without end
-            _TOOL_CALLS.labels(tool).inc()
-            _TOOL_ERRORS.labels(tool).inc(not step.result.success)
-            _TOOL_SECONDS.labels(tool).observe(step.duration_ms / 1000)
-        for turn in self._state.turns[self._turns_before :]:
-            _MODEL_SECONDS.labels(turn.model).observe(turn.duration_ms / 1000)
-            used = {"input": turn.input_tokens, "output": turn.output_tokens, "cached": turn.cached_tokens}
-            for kind, tokens in used.items():
-                _TOKENS.labels(turn.model, kind).inc(max(tokens, 0))
-            if turn.error:
-                _MODEL_ERRORS.labels(turn.model, turn.error).inc()
+def observe(run: Observed) -> None:
+    _count_calls(run)
+    _count_run(run)
+    fields = {
+        **run.answer.model_dump(
+            include={"run_id", "status", "stop_reason", "agent", "agent_version", "model", "usage"}
+        ),
+        "steps": run.rounds,
+        "duration_ms": round(run.seconds * 1000),
+        "warnings": [warning.code for warning in run.answer.warnings],
+        **({"question": run.question} if run.question else {}),
+    }
+    log.info("run", extra={"fields": fields})
 
-    def _count_run(self, answer: Answer) -> None:
-        agent = self._agent.name
-        _RUNS.labels(agent, answer.status).inc()
-        if answer.status == "needs_approval":
-            return
-        _STEPS.labels(agent).observe(self._state.rounds)
-        _RUN_SECONDS.labels(agent).observe(self._state.seconds)
-        if answer.stop_reason in _LIMITS:
-            _LIMIT_TRIPS.labels(agent, answer.stop_reason).inc()
-        for code in {warning.code for warning in answer.warnings}:
-            _WARNINGS.labels(agent, code).inc()
+
+def _count_calls(run: Observed) -> None:
+    for step in every_step(run.steps):
+        tool = step.tool if step.tool in run.tools or step.agent else "(unknown)"
+        _TOOL_CALLS.labels(tool).inc()
+        _TOOL_ERRORS.labels(tool).inc(not step.result.success)
+        _TOOL_SECONDS.labels(tool).observe(step.duration_ms / 1000)
+    for turn in run.turns:
+        _MODEL_SECONDS.labels(turn.model).observe(turn.duration_ms / 1000)
+        used = {"input": turn.input_tokens, "output": turn.output_tokens, "cached": turn.cached_tokens}
+        for kind, tokens in used.items():
+            _TOKENS.labels(turn.model, kind).inc(max(tokens, 0))
+        if turn.error:
+            _MODEL_ERRORS.labels(turn.model, turn.error).inc()
+
+
+def _count_run(run: Observed) -> None:
+    answer = run.answer
+    _RUNS.labels(answer.agent, answer.status).inc()
+    if answer.status == "needs_approval":
+        return
+    _STEPS.labels(answer.agent).observe(run.rounds)
+    _RUN_SECONDS.labels(answer.agent).observe(run.seconds)
+    if answer.stop_reason in _LIMITS:
+        _LIMIT_TRIPS.labels(answer.agent, answer.stop_reason).inc()
+    for code in {warning.code for warning in answer.warnings}:
+        _WARNINGS.labels(answer.agent, code).inc()

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.answering.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage
-from sopdesk.answering.channels import DoorName
+from sopdesk.answering.channels import ChannelName
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.results import Notice
 from sopdesk.settings import Settings
@@ -48,7 +48,7 @@ class RunSummary(BaseModel, frozen=True):
     feedback: Feedback | None
     created_at: datetime
     as_of: date | None = None
-    door: DoorName | None = None  # null: sopdesk's own API, console or command line
+    door: ChannelName | None = None  # null: sopdesk's own API, console or command line
 
 
 class RunRecord(RunSummary, frozen=True):

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from sopdesk.access import rules
 from sopdesk.access.callers import Caller
 from sopdesk.runs.records import RunRecord, own_runs, record_of
 from sopdesk.settings import Settings
@@ -79,3 +80,10 @@ class Tasks:
             )
             for row in runs.load(connection, where, offset, limit)
         ]
+
+
+def fail_interrupted(database: Database, settings: Settings, caller: Caller) -> None:
+    rules.require_admin(caller, "end interrupted tasks")
+    if not settings.database_url:  # with replicas, the tasks may be another's, and their heartbeats tell
+        with database.writing() as connection:
+            runs.presume_dead(connection, tables.runs.c.endpoint_id.is_not(None))

@@ -1,5 +1,6 @@
 """Rows of agents and of their published versions, which never change."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -27,10 +28,13 @@ class AgentRow(BaseModel, frozen=True):
     created_at: datetime
 
 
-def load_all(connection: sa.Connection) -> dict[str, AgentRow]:
-    """By id."""
+def load(connection: sa.Connection, named: Collection[str] | None = None) -> dict[str, AgentRow]:
+    """By id: all of them, or those with these names or ids."""
     live = (agent_versions.c.agent_id == agents.c.id) & (agent_versions.c.number == agents.c.published_version)
     query = sa.select(agents, agent_versions.c.spec.label("published")).outerjoin_from(agents, agent_versions, live)
+    if named is not None:
+        valid = [name for name in named if name.isascii() and name.isprintable()]  # a driver may refuse the others
+        query = query.where(agents.c.name.in_(valid) | agents.c.id.in_(valid))
     return {row["id"]: AgentRow(**row) for row in connection.execute(query.order_by(agents.c.name)).mappings()}
 
 

@@ -5,11 +5,11 @@ from typing import Any
 from sopdesk.agent.assembly import Version
 from sopdesk.studio import bundles, generating, importing
 from sopdesk.studio.editing import Editing
-from sopdesk.studio.published import Reaching
+from sopdesk.studio.published import PublishedAgents
 from sopdesk.studio.versions import Versioning
 
 
-class Agents(Editing, Versioning, Reaching):
+class Agents(Editing, Versioning, PublishedAgents):
     def generate(self, description: str, *, model: str | None = None) -> generating.Generated:
         """Names and a prompt from a plain description. Nothing is saved."""
         return generating.generate(self._bench, description, model)

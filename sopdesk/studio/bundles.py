@@ -44,7 +44,7 @@ def uses(spec: AgentSpec, server: str) -> bool:
 
 def export(bench: Workbench, agent: str, version: Version) -> Bundle:
     with bench.database.reading() as connection:
-        stored = agents.load_all(connection)
+        stored = agents.load(connection)
         root = agent_rules.editable(stored, bench.caller, agent)
         specs = {root.id: spec_of(connection, root, version or root.published_version or "draft")}
         waiting = list(specs[root.id].collaborators)

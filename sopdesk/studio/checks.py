@@ -38,7 +38,7 @@ def checked(
     bench: Workbench, connection: sa.Connection, agents: Agents, spec: AgentSpec, before: AgentSpec
 ) -> AgentSpec:
     """With its collaborators as ids. Only what is new is judged, so a tool that has gone blocks no other edit."""
-    offers, models = bench.shelf.offers(connection), load_models(connection)
+    offers, models = bench.registry.offers(connection), load_models(connection)
     if spec.model not in (None, before.model, *models):
         raise InvalidInputError(
             f"model: there is none named {spec.model!r}. Choose from: {', '.join(models) or 'none yet'}."

@@ -28,9 +28,7 @@ class Editing:
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[AgentSummary]:
         with self._bench.database.reading() as connection:
-            seen = [
-                each for each in agents.load_all(connection).values() if agent_rules.may_see(self._bench.caller, each)
-            ]
+            seen = [each for each in agents.load(connection).values() if agent_rules.may_see(self._bench.caller, each)]
         return page_of([self._summary(agent) for agent in seen], cursor, limit)
 
     def get(self, agent: str) -> Agent:
@@ -43,7 +41,7 @@ class Editing:
         rules.require_editor(caller, "create an agent")
         draft = validated(AgentSpec, {"author": caller.shown_name, **spec})
         with self._bench.database.writing() as connection:
-            draft = checks.checked(self._bench, connection, agents.load_all(connection), draft, checks.NO_TOOLS)
+            draft = checks.checked(self._bench, connection, agents.load(connection), draft, checks.NO_TOOLS)
             return self._insert(connection, name, draft, checked_sharing(access, groups))
 
     def update(
@@ -59,7 +57,7 @@ class Editing:
         """What is left out stays, also within `prompt` and `limits`. A new name or access applies at once."""
         caller = self._bench.caller
         with self._bench.database.writing() as connection:
-            stored = agents.load_all(connection)
+            stored = agents.load(connection)
             row = agent_rules.editable(stored, caller, agent)
             columns = self._renamed_and_shared(stored, row, name, access, groups)
             before = AgentSpec.model_validate(row.draft)
@@ -70,20 +68,20 @@ class Editing:
             draft = validated(AgentSpec, kept | changes | parts)
             draft = checks.checked(self._bench, connection, stored, draft, before)
             agents.update(connection, row.id, draft=draft.model_dump(mode="json"), **columns)
-            checks.require_no_cycle(self._bench, agents.load_all(connection))
+            checks.require_no_cycle(self._bench, agents.load(connection))
             audit.record(connection, caller, "agent.update", row.name, changed=sorted(changes), **columns)
             return self._shown(connection, row.id)
 
     def copy(self, agent: str, name: str) -> Agent:
         """Its draft, as a new private agent with the same collaborators."""
         with self._bench.database.writing() as connection:
-            row = agent_rules.editable(agents.load_all(connection), self._bench.caller, agent)
+            row = agent_rules.editable(agents.load(connection), self._bench.caller, agent)
             return self._insert(connection, name, AgentSpec.model_validate(row.draft), {})
 
     def delete(self, agent: str) -> None:
         """With all its versions. Its runs stay."""
         with self._bench.database.writing() as connection:
-            stored = agents.load_all(connection)
+            stored = agents.load(connection)
             row = agent_rules.owned(stored, self._bench.caller, agent)
             if _is_default(row):
                 raise ConflictError("'default' always exists. Roll it back or edit it instead.")
@@ -95,11 +93,11 @@ class Editing:
 
     def _insert(self, connection: sa.Connection, name: str, draft: AgentSpec, sharing: dict[str, Any]) -> Agent:
         caller = self._bench.caller
-        checks.require_free_name(agents.load_all(connection), name)
+        checks.require_free_name(agents.load(connection), name)
         agent_id = agents.insert(
             connection, name=name, owner=caller.name, draft=draft.model_dump(mode="json"), **sharing
         )
-        checks.require_no_cycle(self._bench, agents.load_all(connection))
+        checks.require_no_cycle(self._bench, agents.load(connection))
         audit.record(connection, caller, "agent.create", name, **sharing)
         return self._shown(connection, agent_id)
 
@@ -134,12 +132,12 @@ class Editing:
         )
 
     def _shown(self, connection: sa.Connection, agent: str) -> Agent:
-        stored = agents.load_all(connection)
+        stored = agents.load(connection)
         row = agent_rules.visible(stored, self._bench.caller, agent)
         summary = self._summary(row)
         if not summary.can_edit:
             return Agent(**dict(summary))
-        found = checks.problems(self._bench, connection, stored, row, self._bench.shelf.offers(connection))
+        found = checks.problems(self._bench, connection, stored, row, self._bench.registry.offers(connection))
         draft_alone, *published = checks.specs_of(row)
         draft = with_names(self._bench, stored, draft_alone)
         return Agent(

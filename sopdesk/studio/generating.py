@@ -7,14 +7,14 @@ from collections.abc import Collection
 from pydantic import BaseModel, Field
 
 from sopdesk.access import rules
-from sopdesk.agent.definition import QUOTING, ModelChoice
 from sopdesk.agent.spec import NAME, Prompt
 from sopdesk.errors import InvalidInputError, ModelError, SopdeskError
 from sopdesk.llm import models
+from sopdesk.llm.choice import QUOTING, ModelChoice
 from sopdesk.store import agents
 from sopdesk.studio.checks import taken_names
 from sopdesk.studio.workbench import Workbench
-from sopdesk.threads import wait_for
+from sopdesk.threads import run_sync
 
 _DRAFTING = """\
 Draft an assistant for a company's employees from the description below. It can search the company's documents, and \
@@ -47,7 +47,7 @@ def generate(bench: Workbench, description: str, model: str | None) -> Generated
     if not 0 < len(description.strip()) <= 4000:
         raise InvalidInputError("Describe the agent in 1 to 4,000 characters.")
     with bench.database.reading() as connection:
-        named, taken = models.load_models(connection), taken_names(agents.load_all(connection))
+        named, taken = models.load_models(connection), taken_names(agents.load(connection))
     if model is not None and model not in named:
         raise InvalidInputError(
             f"model: there is none named {model[:80]!r}. Choose from: {', '.join(named) or 'none yet'}."
@@ -98,4 +98,4 @@ def _configured(bench: Workbench) -> ModelChoice:
 def _ask(bench: Workbench, choice: ModelChoice, text: str) -> str:
     from sopdesk.llm.one_turn import reply_of
 
-    return wait_for(reply_of(choice, text, bench.settings.model_timeout)).rpartition("</think>")[2]
+    return run_sync(reply_of(choice, text, bench.settings.model_timeout)).rpartition("</think>")[2]

@@ -44,12 +44,12 @@ def import_agents(bench: Workbench, file: Any, on_clash: OnClash) -> ImportRepor
         raise InvalidInputError(f"on_clash is refuse, keep or rename, not {on_clash!r:.40}.")
     bundle, notes = _read(file)
     with bench.database.reading() as connection:
-        taken = checks.taken_names(agents.load_all(connection))
+        taken = checks.taken_names(agents.load(connection))
     clashing = [each for each in bundle.agents if each.name in taken and on_clash == "rename"]
     suggestions = {each.name: suggested_name(bench, each.name, each.description) for each in clashing}
 
     with bench.database.writing() as connection:
-        imported = _named(bundle, checks.taken_names(agents.load_all(connection)), on_clash, suggestions)
+        imported = _named(bundle, checks.taken_names(agents.load(connection)), on_clash, suggestions)
         ids = {each.name_in_file: each.id for each in imported}
         new_servers = [server.name for server in bundle.servers if _add_server(bench, connection, server, notes)]
         for number, (given, agent) in enumerate(zip(bundle.agents, imported, strict=True)):
@@ -63,7 +63,7 @@ def import_agents(bench: Workbench, file: Any, on_clash: OnClash) -> ImportRepor
             # Published, as collaborators must be. It is private, so nobody else reaches it yet.
             agents.publish(connection, agent.id, draft, "Imported", bench.caller.shown_name)
             audit.record(connection, bench.caller, "agent.import", agent.name)
-        stored, offers = agents.load_all(connection), bench.shelf.offers(connection)
+        stored, offers = agents.load(connection), bench.registry.offers(connection)
         checks.require_no_cycle(bench, stored)
         awaited = [prefix_of(name) for name in new_servers]
         for agent in imported:
@@ -135,7 +135,7 @@ def _add_server(bench: Workbench, connection: sa.Connection, given: BundledServe
 
 
 def _spec(bench: Workbench, connection: sa.Connection, given: BundledAgent, field: str, notes: list[str]) -> AgentSpec:
-    offers, models = bench.shelf.offers(connection), load_models(connection)
+    offers, models = bench.registry.offers(connection), load_models(connection)
     tools = []
     for number, tool in enumerate(given.tools):
         settings = dict(tool.settings)

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import checked_name
-from sopdesk.agent.definition import QUOTING, ModelChoice
 from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError, NotFoundError
+from sopdesk.llm.choice import QUOTING, ModelChoice
 from sopdesk.llm.models import ModelSpec, NamedModel, load_models
 from sopdesk.store import agents
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
@@ -49,7 +49,7 @@ class NamedModels:
         with self._bench.database.writing() as connection:
             if not connection.execute(named_models.delete().where(named_models.c.name == name)).rowcount:
                 raise NotFoundError(f"There is no model named {name[:80]!r}. See: sopdesk model list")
-            if users := [each.name for each in agents.load_all(connection).values() if _uses(each, name)]:
+            if users := [each.name for each in agents.load(connection).values() if _uses(each, name)]:
                 raise ConflictError(f"The model '{name}' is used by: {', '.join(users)}. Change them first.")
             audit.record(connection, self._bench.caller, "model.delete", name)
 

@@ -12,7 +12,7 @@ from sopdesk.studio.workbench import Workbench
 from sopdesk.tools.base import Tool
 from sopdesk.tools.builtin.calculator import CALCULATOR
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.tools.remote.servers import load_servers, tool_name
 
 
@@ -22,7 +22,7 @@ class OfferedTools:
 
     def by_name(self) -> dict[str, Tool]:
         with self._bench.database.reading() as connection:
-            offers, servers = self._bench.shelf.offers(connection), load_servers(connection).values()
+            offers, servers = self._bench.registry.offers(connection), load_servers(connection).values()
         names = [SEARCH_DOCS, CALCULATOR.name, *(tool_name(s.name, own) for s in servers for own in s.offered)]
         chosen = {name: offers[name] for name in names if name in offers}
         return {
@@ -35,7 +35,7 @@ class OfferedTools:
         if tool.has_side_effects:
             await asyncio.to_thread(self._note, tool)
         return await call_alone(
-            tool, arguments, RunContext(self._bench.caller, settings.today()), settings.tool_timeout
+            tool, arguments, ToolContext(self._bench.caller, settings.today()), settings.tool_timeout
         )
 
     def _note(self, tool: Tool) -> None:

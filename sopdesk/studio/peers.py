@@ -18,7 +18,7 @@ from sopdesk.studio.peer_views import Peer, PeerSummary, ScanReport, Skill
 from sopdesk.studio.scanning import local_name, scan
 from sopdesk.studio.servers import Servers, add_servers
 from sopdesk.studio.workbench import Workbench
-from sopdesk.threads import wait_for
+from sopdesk.threads import run_sync
 from sopdesk.tools.remote import a2a, cards
 from sopdesk.tools.remote.address import Address, Binding, Registry
 from sopdesk.tools.remote.peer_http import origin_of
@@ -61,7 +61,7 @@ class Peers:
         if name is None:
             try:
                 fetching = cards.fetch_card(address.resolved(self._bench.vault))
-                name = local_name(cards.read_card(self._bench.shelf.gateway.submit(fetching).result()).name)
+                name = local_name(cards.read_card(self._bench.registry.gateway.submit(fetching).result()).name)
             except ToolError as error:
                 raise InvalidInputError(str(error)) from error
         new = BundledServer(name=name, kind="a2a", address=address, groups=[*groups])
@@ -114,7 +114,7 @@ class Peers:
         return Check(name=name, ok=is_well, message=f"{reply.state}: {reply.text[:300]}")
 
     def chat(self, name: str, message: str, *, context_id: str | None = None, task_id: str | None = None) -> PeerReply:
-        return wait_for(self.achat(name, message, context_id=context_id, task_id=task_id))
+        return run_sync(self.achat(name, message, context_id=context_id, task_id=task_id))
 
     async def achat(
         self, name: str, message: str, *, context_id: str | None = None, task_id: str | None = None

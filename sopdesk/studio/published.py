@@ -15,7 +15,7 @@ CARD_PATH = "/.well-known/agent-card.json"
 
 
 @dataclass(frozen=True)
-class Reaching:
+class PublishedAgents:
     _bench: Workbench
 
     def published(self) -> list[PublishedAgent]:
@@ -36,7 +36,7 @@ class Reaching:
 
     def _stored(self) -> agent_rules.Agents:
         with self._bench.database.reading() as connection:
-            return agents.load_all(connection)
+            return agents.load(connection)
 
 
 def endpoint_of(agent_id: str, site: str) -> Endpoint:

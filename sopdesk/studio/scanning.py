@@ -28,7 +28,7 @@ def scan(bench: Workbench, registry: Registry, groups: Sequence[str]) -> ScanRep
     groups = checked_groups(groups)
     resolved = validated(Address, {"url": registry.address, "nacos": registry}).resolved(bench.vault).nacos or registry
     try:
-        found = bench.shelf.gateway.submit(_cards_in(resolved)).result()
+        found = bench.registry.gateway.submit(_cards_in(resolved)).result()
     except ToolError as error:
         raise InvalidInputError(str(error)) from error
     outcomes = []

@@ -84,7 +84,7 @@ class Servers:
             self._existing(connection, name)
             stored = store_server(self._bench, connection, given, is_on, tools, offered)
         if not is_on:
-            self._bench.shelf.gateway.disconnect(name)
+            self._bench.registry.gateway.disconnect(name)
         return stored
 
     def refresh(self, name: str) -> Server:
@@ -110,17 +110,14 @@ class Servers:
         with self._bench.database.writing() as connection:
             self._existing(connection, name)
             users = [
-                agent.name
-                for agent in agents.load_all(connection).values()
-                for spec in specs_of(agent)
-                if uses(spec, name)
+                agent.name for agent in agents.load(connection).values() for spec in specs_of(agent) if uses(spec, name)
             ]
             if users:
                 names = ", ".join(dict.fromkeys(users))
                 raise ConflictError(f"'{name}' is used by: {names}. Take it out there and publish, or disable it.")
             connection.execute(tool_servers.delete().where(tool_servers.c.name == name))
             audit.record(connection, self._bench.caller, "tool_server.delete", name)
-        self._bench.shelf.gateway.disconnect(name)
+        self._bench.registry.gateway.disconnect(name)
 
     def _stored(self, name: str) -> tuple[Server, BundledServer]:
         with self._bench.database.reading() as connection:
@@ -159,7 +156,7 @@ def add_servers(bench: Workbench, servers: Sequence[BundledServer], replace: boo
 
 
 def _reach(bench: Workbench, given: BundledServer) -> tuple[BundledServer, Sequence[Listed]]:
-    gateway = bench.shelf.gateway
+    gateway = bench.registry.gateway
     if blanks := ", ".join(given.address.blanks()):
         raise InvalidInputError(f"'{given.name}' was exported without its secrets. Give them again: {blanks}.")
     try:

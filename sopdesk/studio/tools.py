@@ -16,10 +16,10 @@ from sopdesk.store.database import new_id
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, every_item, page_of
 from sopdesk.studio.servers import Servers
 from sopdesk.studio.workbench import Workbench
-from sopdesk.threads import wait_for
+from sopdesk.threads import run_sync
 from sopdesk.tools.base import Kind, Offer, Tool
 from sopdesk.tools.calls import read_call
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.tools.guards import contained, structured, timed
 from sopdesk.tools.remote.servers import ServerKind, load_servers
 from sopdesk.user_files.attachments import for_question
@@ -50,9 +50,9 @@ class Tools:
         rules.require_editor(self._bench.caller, "list or try tools")
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[ToolGroup]:
-        shelf, caller = self._bench.shelf, self._bench.caller
+        registry, caller = self._bench.registry, self._bench.caller
         with self._bench.database.reading() as connection:
-            offers, servers = shelf.offers(connection), load_servers(connection)
+            offers, servers = registry.offers(connection), load_servers(connection)
         groups: dict[tuple[Kind, str], ToolGroup] = {}
         for offer in (each for each in offers.values() if each.is_for(caller) and each.kind != "a2a"):
             groups.setdefault((offer.kind, offer.group), ToolGroup(name=offer.group, kind=offer.kind)).tools.append(
@@ -60,7 +60,7 @@ class Tools:
             )
         if caller.is_admin:
             problems: dict[tuple[Kind, str], str | None] = {
-                ("python", name): fault for name, fault in shelf.faults.items()
+                ("python", name): fault for name, fault in registry.faults.items()
             }
             for server in (each for each in servers.values() if each.kind != "a2a"):
                 problems[server.kind, server.name] = server.error if server.enabled else "It is not enabled."
@@ -73,7 +73,7 @@ class Tools:
     def refresh(self) -> Page[ToolGroup]:
         """Look for Python tools again, and ask each server for its list."""
         servers = Servers(self._bench)
-        self._bench.shelf.discover()
+        self._bench.registry.discover()
         for server in every_item(lambda cursor: servers.list(cursor=cursor)):
             servers.refresh(server.name)
         return self.list()
@@ -81,11 +81,11 @@ class Tools:
     def register(self, function: object) -> str:
         """Offer a function marked with `@tool` in this process. Returns its name."""
         rules.require_admin(self._bench.caller, "add a tool")
-        return self._bench.shelf.register(function)
+        return self._bench.registry.register(function)
 
     def test(self, name: str, arguments: Mapping[str, Any] | None = None, **options: Any) -> Step:
         """Call it for real, with your own rights and without asking for approval."""
-        return wait_for(self.atest(name, arguments, **options))
+        return run_sync(self.atest(name, arguments, **options))
 
     async def atest(
         self,
@@ -98,11 +98,11 @@ class Tools:
         tool, context = await asyncio.to_thread(self._prepare, name, settings or {}, attachments)
         return await call_alone(tool, arguments, context, self._bench.settings.tool_timeout)
 
-    def _prepare(self, name: str, settings: Mapping[str, Any], attachments: Sequence[str]) -> tuple[Tool, RunContext]:
+    def _prepare(self, name: str, settings: Mapping[str, Any], attachments: Sequence[str]) -> tuple[Tool, ToolContext]:
         caller = self._bench.caller
         with self._bench.database.reading() as connection:
             offer, attached = (
-                self._bench.shelf.offers(connection).get(name),
+                self._bench.registry.offers(connection).get(name),
                 for_question(connection, caller, None, attachments),
             )
         if offer is None or offer.kind == "a2a" or not offer.is_for(caller):
@@ -113,10 +113,10 @@ class Tools:
         if tool.has_side_effects:
             with self._bench.database.writing() as connection:
                 audit.record(connection, caller, "tool.test", name)
-        return tool, RunContext(caller, self._bench.settings.today(), attachments=attached)
+        return tool, ToolContext(caller, self._bench.settings.today(), attachments=attached)
 
 
-async def call_alone(tool: Tool, arguments: Mapping[str, Any] | None, context: RunContext, seconds: float) -> Step:
+async def call_alone(tool: Tool, arguments: Mapping[str, Any] | None, context: ToolContext, seconds: float) -> Step:
     call, started = read_call({tool.name: tool}, tool.name, arguments), time.monotonic()
     if call.fault:
         result = ToolResult(success=False, error=call.fault)
@@ -130,8 +130,8 @@ async def call_alone(tool: Tool, arguments: Mapping[str, Any] | None, context: R
 
 def check_tools(bench: Workbench) -> list[Check]:
     """For the doctor: each server that is on, and each group of Python tools that did not load."""
-    bench.shelf.discover()
-    checks = [Check(name=f"tools {name}", ok=False, message=fault) for name, fault in bench.shelf.faults.items()]
+    bench.registry.discover()
+    checks = [Check(name=f"tools {name}", ok=False, message=fault) for name, fault in bench.registry.faults.items()]
     servers = Servers(bench, get_args(ServerKind))
     for server in (servers.refresh(each.name) for each in servers.list(limit=1000).items if each.enabled):
         is_agent = server.kind == "a2a"

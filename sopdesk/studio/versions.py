@@ -34,7 +34,7 @@ class Versioning:
             raise InvalidInputError(f"A note may have at most {_LONGEST_NOTE} characters.")
         caller = self._bench.caller
         with self._bench.database.writing() as connection:
-            row = agent_rules.editable(agents.load_all(connection), caller, agent)
+            row = agent_rules.editable(agents.load(connection), caller, agent)
             if row.name_clash:
                 raise ConflictError(f"Another agent is named '{row.name}'. Rename this one first.")
             number = agents.publish(connection, row.id, row.draft, note, caller.shown_name)
@@ -60,7 +60,7 @@ class Versioning:
     def rollback(self, agent: str, version: int | None = None) -> AgentVersion:
         """Users reach that version again, or the one that the present replaced. The draft and later versions stay."""
         with self._bench.database.writing() as connection:
-            stored = agents.load_all(connection)
+            stored = agents.load(connection)
             row = agent_rules.editable(stored, self._bench.caller, agent)
             if version is None and row.published_version:
                 version = agents.versions(connection, row.id)[row.published_version]["replaced"]
@@ -72,14 +72,14 @@ class Versioning:
                     f"Version {version} uses an agent or a model that has been deleted. Edit the draft."
                 )
             agents.update(connection, row.id, published_version=version)
-            checks.require_no_cycle(self._bench, agents.load_all(connection))
+            checks.require_no_cycle(self._bench, agents.load(connection))
             audit.record(connection, self._bench.caller, "agent.rollback", row.name, version=version)
             return self._versions(connection, row.id)[version]
 
     def compare(self, agent: str, before: Version = None, after: Version = "draft") -> Page[Difference]:
         """Each is a number, "draft", or None for the published version."""
         with self._bench.database.reading() as connection:
-            stored = agents.load_all(connection)
+            stored = agents.load(connection)
             row = agent_rules.editable(stored, self._bench.caller, agent)
             specs = [with_names(self._bench, stored, spec_of(connection, row, each)) for each in (before, after)]
         return Page(items=list(differences(_comparable(specs[0]), _comparable(specs[1]))))
@@ -88,7 +88,7 @@ class Versioning:
         """The tree of agents and tools, as published. One that is not published yet shows its draft."""
         caller = self._bench.caller
         with self._bench.database.reading() as connection:
-            stored = agents.load_all(connection)
+            stored = agents.load(connection)
             row = agent_rules.editable(stored, caller, agent)
             team = {
                 each.id: each for each in pin(connection, caller, row.id, version or row.published_version or "draft")
@@ -116,12 +116,12 @@ class Versioning:
 
     def _set_endpoint(self, connection: sa.Connection, agent: str, is_open: bool) -> None:
         """For its owner, as sharing is: the card shows its name and description to anyone."""
-        row = agent_rules.owned(agents.load_all(connection), self._bench.caller, agent)
+        row = agent_rules.owned(agents.load(connection), self._bench.caller, agent)
         agents.update(connection, row.id, a2a=is_open)
         audit.record(connection, self._bench.caller, "agent.a2a", row.name, open=is_open)
 
     def _versions(self, connection: sa.Connection, agent: str) -> dict[int, AgentVersion]:
-        stored = agents.load_all(connection)
+        stored = agents.load(connection)
         row = agent_rules.editable(stored, self._bench.caller, agent)
         return {
             number: AgentVersion(

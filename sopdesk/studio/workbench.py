@@ -6,14 +6,14 @@ from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Vault
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
-from sopdesk.tools.registry import Shelf
+from sopdesk.tools.registry import Registry
 
 
 @dataclass(frozen=True)
 class Workbench:
     database: Database
     settings: Settings
-    shelf: Shelf
+    registry: Registry
     caller: Caller
 
     @property

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from sopdesk.access.callers import Caller
 from sopdesk.answering.answers import PendingApproval, Step, ToolResult
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 
 COLLABORATOR_PREFIX = "ask_"
 
@@ -22,7 +22,7 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any]  # a JSON Schema
-    call: Callable[[dict[str, Any], RunContext], Awaitable[Any]]
+    call: Callable[[dict[str, Any], ToolContext], Awaitable[Any]]
     has_side_effects: bool = False
     needs_approval: bool = True  # applies only with side effects
     check: Callable[[dict[str, Any]], object] | None = None  # refuses what the schema cannot, before anyone is asked

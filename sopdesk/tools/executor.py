@@ -9,7 +9,7 @@ from typing import Any
 from sopdesk.answering.answers import PendingApproval, Step, ToolResult
 from sopdesk.tools.base import Handover, Tool
 from sopdesk.tools.calls import Call
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.tools.fitting import fitted
 from sopdesk.tools.guards import contained, once, structured, timed
 from sopdesk.tools.ledger import Ledger
@@ -18,8 +18,8 @@ DENIED = "The user denied this call, so it was not made. Do not try it again."
 _OUT_OF_TIME = "The run's time was up, so this call was not made."
 
 
-class Toolbox:
-    def __init__(self, tools: Sequence[Tool], context: RunContext, ledger: Ledger, timeout: float) -> None:
+class Executor:
+    def __init__(self, tools: Sequence[Tool], context: ToolContext, ledger: Ledger, timeout: float) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.waiting_below: list[PendingApproval] = []
         self._context, self._ledger, self._timeout = context, ledger, timeout

@@ -12,10 +12,10 @@ from pydantic_core import from_json, to_json
 from sopdesk import errors
 from sopdesk.answering.answers import ToolResult
 from sopdesk.tools.base import Tool
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.tools.ledger import Ledger
 
-Runner = Callable[[dict[str, Any], RunContext], Awaitable[ToolResult]]
+Runner = Callable[[dict[str, Any], ToolContext], Awaitable[ToolResult]]
 
 log = logging.getLogger("sopdesk.runs")
 
@@ -31,7 +31,7 @@ _SET_UP_FAULTS = (
 def structured(tool: Tool) -> Runner:
     """What the tool returns, and the failures that it explains, become results."""
 
-    async def run(arguments: dict[str, Any], context: RunContext) -> ToolResult:
+    async def run(arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         try:
             data = from_json(to_json(await tool.call(arguments, context), inf_nan_mode="strings", fallback=str))
         except ValidationError as error:
@@ -52,7 +52,7 @@ def structured(tool: Tool) -> Runner:
 
 
 def timed(inner: Runner, seconds: float) -> Runner:
-    async def run(arguments: dict[str, Any], context: RunContext) -> ToolResult:
+    async def run(arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         async with asyncio.timeout(seconds):
             return await inner(arguments, context)
 
@@ -62,7 +62,7 @@ def timed(inner: Runner, seconds: float) -> Runner:
 def once(inner: Runner, tool: Tool, ledger: Ledger) -> Runner:
     """A repeat gets the first result. If the first left none, the outcome stays unknown."""
 
-    async def run(arguments: dict[str, Any], context: RunContext) -> ToolResult:
+    async def run(arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         key = ledger.key(tool.name, arguments)
         if not await asyncio.to_thread(ledger.claim, key, tool.name):
             return await asyncio.to_thread(ledger.result_of, key) or _unknown(tool, context)
@@ -76,7 +76,7 @@ def once(inner: Runner, tool: Tool, ledger: Ledger) -> Runner:
 def contained(inner: Runner, tool: Tool) -> Runner:
     """Time-outs and unforeseen exceptions become results. Their text may hold secrets, so only the kind is told."""
 
-    async def run(arguments: dict[str, Any], context: RunContext) -> ToolResult:
+    async def run(arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         try:
             return await inner(arguments, context)
         except _SET_UP_FAULTS:
@@ -99,6 +99,6 @@ def unknown_outcome(tool: str) -> str:
     return f"The outcome of {tool} is unknown: it may or may not have taken effect. It will not be tried again."
 
 
-def _unknown(tool: Tool, context: RunContext) -> ToolResult:
+def _unknown(tool: Tool, context: ToolContext) -> ToolResult:
     context.warn("outcome_unknown", unknown_outcome(tool.name))
     return ToolResult(success=False, error=unknown_outcome(tool.name))

@@ -18,7 +18,7 @@ from pydantic import ConfigDict, Field, create_model
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
 from sopdesk.tools.base import Offer, Tool, always
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.validation import validated
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -76,7 +76,7 @@ def _tool_from(function: Callable[..., Any], name: str, side_effects: bool) -> T
     def check(arguments: dict[str, Any]) -> dict[str, Any]:
         return {field.removeprefix("given_"): value for field, value in validated(model, arguments)}
 
-    async def call(arguments: dict[str, Any], context: RunContext) -> Any:
+    async def call(arguments: dict[str, Any], context: ToolContext) -> Any:
         given = check(arguments) | dict.fromkeys(callers, context.caller)
         if inspect.iscoroutinefunction(function):
             return await function(**given)

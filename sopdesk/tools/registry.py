@@ -1,6 +1,7 @@
 """Every tool that an agent can be given."""
 
 import threading
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -20,10 +21,10 @@ from sopdesk.tools.builtin.read_email import mail_reader
 from sopdesk.tools.builtin.search_docs import SearchSettings, search_docs
 from sopdesk.tools.builtin.send_email import send_email
 from sopdesk.tools.remote.gateway import Gateway
-from sopdesk.tools.remote.servers import load_servers
+from sopdesk.tools.remote.servers import load_servers, prefix_of, switches
 
 
-class Shelf:
+class Registry:
     def __init__(self, database: Database, searcher: Searcher, settings: Settings) -> None:
         self._settings, vault = settings, Vault(database, settings)
         self.gateway = Gateway(database, settings)
@@ -33,14 +34,16 @@ class Shelf:
         self._discovered: dict[str, Offer] | None = None
         self._discovering = threading.Lock()
 
-    def offers(self, connection: sa.Connection) -> dict[str, Offer]:
-        """By name. Only an outside tool has two underscores in its name, so none can take another's place."""
-        if self._discovered is None:
+    def offers(self, connection: sa.Connection, names: Collection[str] | None = None) -> dict[str, Offer]:
+        """By name: all, or at least those named. Only outside tools have "__", so none can take another's place."""
+        needs_python = names is None or any(name not in self._built_in and "__" not in name for name in names)
+        if needs_python and self._discovered is None:
             self.discover()
         offers = {**self._built_in, **(self._discovered or {}), **self._registered}
-        servers = load_servers(connection).values()
-        self.gateway.keep_only([server.name for server in servers if server.enabled])
-        for server in servers:
+        enabled = switches(connection)
+        self.gateway.keep_only([server for server in enabled if enabled[server]])
+        wanted = [server for server in enabled if names is None or any(prefix_of(server) in name for name in names)]
+        for server in load_servers(connection, wanted).values() if wanted else ():
             offers |= self.gateway.offers(server)
         return offers
 

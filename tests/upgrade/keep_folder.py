@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from sopdesk import Desk, Upload
-from sopdesk.answering.channels import Door
+from sopdesk.answering.channels import Channel
 from sopdesk.store import tables
 from sopdesk.store.database import SCHEMA_VERSION
 from sopdesk.tools.remote.servers import tool_name
@@ -79,7 +79,7 @@ def fill(desk, fake, scratch):
     desk.agents.publish("front", "First", a2a=True)
     desk.agents.update("front", model="local", prompt={"role": "前台"})
     fake.play(SEARCH, ANSWER, call("ask_default", question=QUESTION), SEARCH, call("pay"))
-    task = Door("a2a", (), desk.agents.get("front").id, "context", "message")
+    task = Channel("a2a", (), desk.agents.get("front").id, "context", "message")
     ann.runs.rate(ann.through(task).ask(QUESTION, as_of="2025-01-01").run_id, "down", "不清楚")
     ann.ask(QUESTION, agent="front", attachments=[ann.attachments.add("note.txt", b"A note.").id])
     ann.jobs.ingest([Upload("queued.txt", b"Payday is Friday.")], knowledge_base="人資")

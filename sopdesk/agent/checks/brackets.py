@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sopdesk.agent.checks.figures import Source, figures_in, same
-from sopdesk.agent.checks.tool_figures import Workings
+from sopdesk.agent.checks.tool_figures import ToolFigures
 from sopdesk.agent.state import RunState
 from sopdesk.answering.intent import is_small_talk, standalone
 from sopdesk.retrieval.results import Notice, Passage
@@ -25,7 +25,7 @@ _IN_GENERAL = re.compile(
 )
 
 
-def wrong_brackets(claims: str, passages: Sequence[Passage], state: RunState, worked: Workings) -> Iterator[Notice]:
+def wrong_brackets(claims: str, passages: Sequence[Passage], state: RunState, worked: ToolFigures) -> Iterator[Notice]:
     if is_small_talk(state.question):
         return
     question = standalone([*state.earlier_questions, state.question])
@@ -55,7 +55,7 @@ def _earlier_service(state: RunState) -> str:
 
 
 def _misapplied(
-    claims: str, worked: Workings, choice: BracketChoice, is_general: bool
+    claims: str, worked: ToolFigures, choice: BracketChoice, is_general: bool
 ) -> Iterator[tuple[str, Quantity]]:
     """Another bracket may follow the right one, or stand with its own condition or a word that sets it aside."""
     right = [grant for bracket in choice.held for grant in _grants(bracket.text)]

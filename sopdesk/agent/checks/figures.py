@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import pairwise
 
-from sopdesk.answering.citing import MARKER
+from sopdesk.answering.drafts import MARKER
 from sopdesk.retrieval.results import Passage
 from sopdesk.text.fold import fold
 from sopdesk.text.markers import leading_marker

@@ -23,15 +23,15 @@ _MINUEND = re.compile(r"\(?(\d{1,3}) ?-")
 
 
 @dataclass(frozen=True)
-class Workings:
+class ToolFigures:
     given: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     spans: list[str] = field(default_factory=list)  # between two dates, such as "34 months"
     minuends: list[Quantity] = field(default_factory=list)  # what a subtraction starts from
 
 
-def workings_of(state: RunState) -> Workings:
-    worked = Workings()
+def tool_figures_of(state: RunState) -> ToolFigures:
+    worked = ToolFigures()
     for step in every_step(state.steps):
         # A collaborator's words prove nothing. Its passages and its tools' results do.
         if step.tool == SEARCH_DOCS or step.agent or is_outside_collaborator(step.tool) or not step.result.success:

@@ -1,1 +1,1 @@
-"""The built-in model, used when none is configured. It searches and quotes, and writes no prose of its own."""
+"""The answerer that is used when no language model is set. It searches and quotes, and writes no prose of its own."""

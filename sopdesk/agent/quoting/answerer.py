@@ -1,73 +1,85 @@
-"""The quoting model, behind the same interface as any other."""
+"""Decides the quoting answerer's next step: search, calculate, ask a collaborator, or answer."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator
-from typing import Any
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
 
-from pydantic_ai.messages import ModelMessage, ToolReturnPart, UserPromptPart
-from pydantic_ai.models import Model
-from pydantic_ai.models.function import AgentInfo, DeltaToolCall, DeltaToolCalls, FunctionModel
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
-from sopdesk.agent.definition import QUOTING
-from sopdesk.agent.prompt import LAST_TURN, NOT_FOUND_MARK
+from sopdesk.agent.context import RunContext
 from sopdesk.agent.quoting import relay
 from sopdesk.agent.quoting.reply import not_found, quote
-from sopdesk.answering.answers import ToolResult
+from sopdesk.agent.state import RunState
+from sopdesk.agent.turns import TurnResult
+from sopdesk.answering.answers import ToolResult, Turn
+from sopdesk.answering.citing import read_draft
+from sopdesk.answering.drafts import NOT_FOUND_MARK, Draft
 from sopdesk.answering.intent import is_small_talk, standalone
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.encoders.loading import Encoders
+from sopdesk.llm.choice import QUOTING
 from sopdesk.text.brackets import find_asked, subject_of, words_shared
 from sopdesk.text.terms import terms
-from sopdesk.tools.base import COLLABORATOR_PREFIX
+from sopdesk.tools.base import COLLABORATOR_PREFIX, Tool
 from sopdesk.tools.builtin.arithmetic import find_arithmetic
 from sopdesk.tools.builtin.search_docs import Found
 
 
-def quoting_model(encoders: Encoders) -> Model:
-    async def respond(messages: list[ModelMessage], info: AgentInfo) -> AsyncIterator[str | DeltaToolCalls]:
-        parts = [part for message in messages for part in message.parts]
-        questions = [
-            str(part.content) for part in parts if isinstance(part, UserPromptPart) and part.content != LAST_TURN
-        ]
-        returned = [part for part in parts if isinstance(part, ToolReturnPart)]
-        tools = {tool.name for tool in info.function_tools}
-        others = [tool for tool in info.function_tools if tool.name.startswith(COLLABORATOR_PREFIX)]
-        if (
-            "search_docs" not in tools
-            and not is_small_talk(questions[-1])
-            and not ("calculator" in tools and find_arithmetic(questions[-1]))
-        ):
-            yield await asyncio.to_thread(_pass_on, questions, others, returned, encoders)
-        elif len(returned) == 1 and (query := _without_figures(questions, returned[0])):
-            yield _call("search_docs", query=query)
-        elif returned:
-            text = await asyncio.to_thread(_answer, questions, returned[-1], encoders)
-            for line in text.splitlines(keepends=True):
-                yield line
-        elif expression := find_arithmetic(questions[-1]):
-            yield _call("calculator", expression=expression)
-        elif is_small_talk(questions[-1]):
-            yield phrases_for(questions[-1]).greeting
-        else:
-            yield _call("search_docs", query=standalone(questions))
+class QuotingAnswerer:
+    name, flags_errors = QUOTING, False
 
-    return FunctionModel(stream_function=respond, model_name=QUOTING)
+    def in_use(self) -> AbstractAsyncContextManager[object]:
+        return nullcontext()
+
+    async def take_turn(self, context: RunContext, may_call: bool) -> TurnResult:
+        started = time.monotonic()
+        step = await asyncio.to_thread(_next_step, context)
+        context.state.turns.append(Turn(model=QUOTING, duration_ms=round((time.monotonic() - started) * 1000)))
+        if isinstance(step, ToolCallPart):
+            return TurnResult(ModelResponse([step], model_name=QUOTING), Draft(is_copied=True))
+        draft = replace(read_draft(step, context.state.evidence), is_copied=True)
+        for line in draft.text.splitlines(keepends=True):
+            context.show(line)
+        return TurnResult(ModelResponse([TextPart(draft.text)], model_name=QUOTING), draft)
 
 
-def _call(tool: str, **arguments: Any) -> DeltaToolCalls:
-    return {0: DeltaToolCall(tool, json.dumps(arguments))}
+def _next_step(context: RunContext) -> str | ToolCallPart:
+    state, encoders = context.state, context.services.encoders
+    earlier = [part for message in state.history[: state.question_at] for part in message.parts]
+    questions = [*(str(part.content) for part in earlier if isinstance(part, UserPromptPart)), state.question]
+    returned, tools = _own_results(state), {tool.name for tool in context.tools}
+    expression = find_arithmetic(state.question)
+    if "search_docs" not in tools and not is_small_talk(state.question) and not ("calculator" in tools and expression):
+        others = [tool for tool in context.tools if tool.name.startswith(COLLABORATOR_PREFIX)]
+        return _pass_on(questions, others, returned, encoders)
+    if len(returned) == 1 and (query := _without_figures(questions, returned[0])):
+        return ToolCallPart("search_docs", {"query": query})
+    if returned:
+        return _answer(questions, returned[-1], encoders)
+    if expression:
+        return ToolCallPart("calculator", {"expression": expression})
+    if is_small_talk(state.question):
+        return phrases_for(state.question).greeting
+    return ToolCallPart("search_docs", {"query": standalone(questions)})
+
+
+def _own_results(state: RunState) -> list[ToolReturnPart]:
+    """A language model may have made other calls before it failed."""
+    own = [each for each in state.history if isinstance(each, ModelResponse) and each.model_name == QUOTING]
+    ids = {call.tool_call_id for response in own for call in response.tool_calls}
+    parts = [part for message in state.history for part in message.parts]
+    return [part for part in parts if isinstance(part, ToolReturnPart) and part.tool_call_id in ids]
 
 
 def _pass_on(
-    questions: list[str], others: list[ToolDefinition], returned: list[ToolReturnPart], encoders: Encoders
-) -> str | DeltaToolCalls:
+    questions: list[str], others: list[Tool], returned: list[ToolReturnPart], encoders: Encoders
+) -> str | ToolCallPart:
     results, question = [ToolResult.model_validate(part.content) for part in returned], standalone(questions)
     if results and relay.has_answered(results[-1]):
         return relay.relayed(results[-1])
     if others and (unasked := relay.by_likeness(question, others, encoders.embedder)[len(results) :]):
-        return _call(unasked[0], question=question)
+        return ToolCallPart(unasked[0], {"question": question})
     return relay.nearest_of_all(results) if results else not_found(phrases_for(questions[-1]), None)
 
 

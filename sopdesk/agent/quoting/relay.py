@@ -1,17 +1,16 @@
-"""With no documents of its own to search, the quoting model passes the question on and repeats the answer."""
+"""With no documents of its own to search, the quoting answerer passes the question on and repeats the answer."""
 
 from collections.abc import Sequence
 
-from pydantic_ai.tools import ToolDefinition
-
-from sopdesk.agent.prompt import NOT_FOUND_MARK
 from sopdesk.answering.answers import ToolResult
+from sopdesk.answering.drafts import NOT_FOUND_MARK
 from sopdesk.encoders.protocols import Embedder
+from sopdesk.tools.base import Tool
 
 MOST_ASKED = 3
 
 
-def by_likeness(question: str, collaborators: Sequence[ToolDefinition], embedder: Embedder) -> list[str]:
+def by_likeness(question: str, collaborators: Sequence[Tool], embedder: Embedder) -> list[str]:
     asked = embedder.embed_query(question)
     likeness = {each.name: float(embedder.embed_query(each.description or each.name) @ asked) for each in collaborators}
     return sorted(likeness, key=lambda name: -likeness[name])[:MOST_ASKED]

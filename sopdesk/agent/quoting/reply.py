@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sopdesk.agent.prompt import NOT_FOUND_MARK
-from sopdesk.answering.citing import MARKER
+from sopdesk.answering.drafts import MARKER, NOT_FOUND_MARK
 from sopdesk.answering.lines import Line, ranked_lines, whole_table
 from sopdesk.answering.phrases import Phrases
 from sopdesk.encoders.protocols import Reranker

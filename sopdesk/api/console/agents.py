@@ -5,13 +5,13 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from sopdesk.access import rules
-from sopdesk.agent.definition import QUOTING
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.api.console.pages import page
 from sopdesk.api.console.schema_fields import fields_of
 from sopdesk.api.gate import CallersDesk, site_of
 from sopdesk.desk import Desk
 from sopdesk.errors import ForbiddenError
+from sopdesk.llm.choice import QUOTING
 from sopdesk.store.paging import MAX_LIMIT
 from sopdesk.studio.views import Agent
 

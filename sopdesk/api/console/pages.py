@@ -13,12 +13,12 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from sopdesk.access import rules
-from sopdesk.agent.checks.check import FAULT_CODES
-from sopdesk.agent.definition import QUOTING
+from sopdesk.answering.answers import FAULT_CODES
 from sopdesk.api.console import answer_html, assets, language, lines_html
 from sopdesk.api.gate import set_cookie, site_of
 from sopdesk.api.problems import as_problem, problem_of
 from sopdesk.desk import Desk
+from sopdesk.llm.choice import QUOTING
 from sopdesk.text.language import Language, language_of
 from sopdesk.tools.executor import DENIED
 

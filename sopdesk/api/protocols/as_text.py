@@ -3,9 +3,8 @@
 import json
 import re
 
-from sopdesk.agent.checks.check import FAULT_CODES
-from sopdesk.answering.answers import Answer
-from sopdesk.answering.citing import MARKER
+from sopdesk.answering.answers import FAULT_CODES, Answer
+from sopdesk.answering.drafts import MARKER
 from sopdesk.answering.phrases import PHRASES, phrases_for
 from sopdesk.runs.records import RunRecord
 

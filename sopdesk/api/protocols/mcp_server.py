@@ -19,7 +19,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
-from sopdesk.answering.channels import Door
+from sopdesk.answering.channels import Channel
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import site_of
 from sopdesk.api.problems import log_if_unexpected, problem_of
@@ -112,7 +112,7 @@ def _listed(name: str, offered: Tool | PublishedAgent) -> types.Tool:
 
 async def _ask(desk: Desk, agent: PublishedAgent, asked: Ask, site: str) -> types.CallToolResult:
     await asyncio.to_thread(desk.spend, "questions")
-    answer = await desk.through(Door("mcp")).aask(agent=agent.name, **dict(asked))
+    answer = await desk.through(Channel("mcp")).aask(agent=agent.name, **dict(asked))
     text = f"{as_text(answer, asked.question, site)}\n\nconversation_id: {answer.conversation_id}"
     return _result(text, answer.model_dump(mode="json", exclude={"steps"}), is_error=answer.status == "failed")
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Header, Request, Response
 from pydantic import BaseModel, Field
 
 from sopdesk.answering.answers import Answer, Event, Started, final_answer
-from sopdesk.answering.channels import Door
+from sopdesk.answering.channels import Channel
 from sopdesk.api.gate import CallersDesk, site_of
 from sopdesk.api.problems import Problem
 from sopdesk.api.protocols.as_text import as_text, without_sources
@@ -92,7 +92,7 @@ async def complete(
     if (asked.response_format or {}).get("type", "text") != "text":
         raise InvalidInputError("response_format: only text can be given. /v1/ask replies in JSON.")
     await asyncio.to_thread(desk.spend, "questions")
-    events = desk.through(Door("openai", _exchanges(before))).ask_stream(
+    events = desk.through(Channel("openai", _exchanges(before))).ask_stream(
         last.text,
         agent=asked.model,
         knowledge_bases=asked.knowledge_bases,

@@ -6,14 +6,14 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from sopdesk.access.credentials import Vault
-from sopdesk.agent.definition import ModelChoice
 from sopdesk.errors import ModelError, NotFoundError
 from sopdesk.llm import models
+from sopdesk.llm.choice import ModelChoice
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.text.terms import terms
 from sopdesk.tools.base import Tool
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.user_files.attachments import Attachment, content_of
 
 _MOST_BYTES, _PART_CHARACTERS = 12_000, 600
@@ -29,7 +29,7 @@ class ImageSettings(BaseModel, frozen=True, extra="forbid"):
 
 
 def analyze_text_file(database: Database) -> Tool:
-    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+    async def call(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         asked = Arguments.model_validate(arguments)
         text, _ = await asyncio.to_thread(content_of, database, _find(asked.attachment, context))
         return await asyncio.to_thread(_excerpt, text, asked.question)
@@ -44,7 +44,7 @@ def analyze_image(database: Database, settings: Settings, own: ImageSettings) ->
             model = models.named(models.load_models(connection), name)
         return models.choice_of(model, Vault(database, settings))
 
-    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+    async def call(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         from pydantic_ai.messages import BinaryContent
 
         from sopdesk.llm.one_turn import reply_of
@@ -67,7 +67,7 @@ def analyze_image(database: Database, settings: Settings, own: ImageSettings) ->
     return Tool("analyze_image", "Look at a picture that the user attached.", Arguments.model_json_schema(), call)
 
 
-def _find(name: str, context: RunContext) -> Attachment:
+def _find(name: str, context: ToolContext) -> Attachment:
     for attachment in reversed(context.attachments):
         if name in (attachment.id, attachment.name):
             return attachment

@@ -6,14 +6,14 @@ from pydantic import BaseModel, Field
 
 from sopdesk.tools.base import Tool
 from sopdesk.tools.builtin.arithmetic import SYNTAX, calculate
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 
 
 class Arguments(BaseModel, extra="forbid"):
     expression: str = Field(description="For example: 36000 / 240 * 1.34")
 
 
-async def _call(arguments: dict[str, Any], context: RunContext) -> dict[str, str]:
+async def _call(arguments: dict[str, Any], context: ToolContext) -> dict[str, str]:
     expression = Arguments.model_validate(arguments).expression
     return {"expression": expression, "result": calculate(expression, context.today)}
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult
 from sopdesk.retrieval.search import Searcher
 from sopdesk.tools.base import Tool
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 
 SEARCH_DOCS = "search_docs"
 _DESCRIPTION = (
@@ -57,7 +57,7 @@ class Found(BaseModel, frozen=True):
 
 
 def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
-    def search(asked: Arguments, context: RunContext) -> SearchResult:
+    def search(asked: Arguments, context: ToolContext) -> SearchResult:
         names = context.knowledge_bases
         if own.knowledge_bases:  # they only ever narrow what the caller may read and asked for
             allowed = names or searcher.readable(context.caller)
@@ -73,7 +73,7 @@ def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
             asked.as_of or context.as_of,
         )
 
-    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, Any]:
+    async def call(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         result = await asyncio.to_thread(search, Arguments.model_validate(arguments), context)
         context.evidence.searches += 1
         context.evidence.hits += len(result.passages)

@@ -16,7 +16,7 @@ from sopdesk.access.credentials import Vault
 from sopdesk.errors import ConfigurationError, InvalidInputError, ToolError
 from sopdesk.settings import EMAIL_ADDRESS, Settings
 from sopdesk.tools.base import Tool
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
@@ -40,7 +40,7 @@ def send_email(settings: Settings, vault: Vault) -> Tool:
             if address.rpartition("@")[2].lower() not in settings.email_domains:
                 raise InvalidInputError(f"to: {address} is not allowed. Mail may go only to: {allowed}.")
 
-    async def call(arguments: dict[str, Any], context: RunContext) -> dict[str, list[str]]:
+    async def call(arguments: dict[str, Any], context: ToolContext) -> dict[str, list[str]]:
         mail = Arguments.model_validate(arguments)
         message = _message(mail, str(settings.email_from), context)
         refused = await asyncio.to_thread(_send, settings, vault, message, mail.to)
@@ -50,7 +50,7 @@ def send_email(settings: Settings, vault: Vault) -> Tool:
     return Tool("send_email", description, Arguments.model_json_schema(), call, has_side_effects=True, check=check)
 
 
-def _message(mail: Arguments, sender: str, context: RunContext) -> EmailMessage:
+def _message(mail: Arguments, sender: str, context: ToolContext) -> EmailMessage:
     message = EmailMessage()
     message["From"] = Address(f"{context.caller.shown_name} via sopdesk", addr_spec=sender)
     message["To"] = ", ".join(mail.to)

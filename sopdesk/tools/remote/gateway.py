@@ -14,7 +14,7 @@ from sopdesk.errors import ConfigurationError, ToolError
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.tools.base import Offer, Tool, always
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.tools.remote.address import Address
 from sopdesk.tools.remote.servers import Listed, Server, collaborator_name, document_of, load_servers, tool_name
 
@@ -99,7 +99,7 @@ class Gateway:
                 threading.Thread(target=_run_until_stopped, args=(self._loop,), name="tools", daemon=True).start()
             return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    async def _call(self, server: Server, name: str, arguments: dict[str, Any], context: RunContext) -> Any:
+    async def _call(self, server: Server, name: str, arguments: dict[str, Any], context: ToolContext) -> Any:
         server = await asyncio.to_thread(self._as_it_is_now, server)
         try:
             address = await asyncio.to_thread(lambda: server.whole_address(self._vault).resolved(self._vault))
@@ -117,7 +117,7 @@ class Gateway:
 
         return address.scrubbed(await asyncio.wrap_future(self.submit(call())))
 
-    async def _ask(self, server: Server, address: Address, question: str, context: RunContext) -> dict[str, Any]:
+    async def _ask(self, server: Server, address: Address, question: str, context: ToolContext) -> dict[str, Any]:
         await asyncio.to_thread(import_module, "sopdesk.tools.remote.a2a")  # off the event loop
         from sopdesk.tools.remote.a2a import send
         from sopdesk.tools.remote.peer_replies import as_result
@@ -137,7 +137,7 @@ class Gateway:
 
     def _as_it_is_now(self, server: Server) -> Server:
         with self._database.reading() as connection:
-            now = load_servers(connection).get(server.name)
+            now = load_servers(connection, [server.name]).get(server.name)
         if now is None or not now.enabled:
             raise ToolError("Nothing was done: an admin has switched the tool off.")
         return now

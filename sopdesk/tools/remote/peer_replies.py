@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from sopdesk.answering.citing import ANY_MARK
 from sopdesk.errors import ToolError
 from sopdesk.retrieval.results import ELSEWHERE, Notice, Passage
-from sopdesk.tools.context import RunContext
+from sopdesk.tools.context import ToolContext
 from sopdesk.tools.fitting import cut
 from sopdesk.tools.ledger import digest
 
@@ -44,7 +44,7 @@ class _Sourced(BaseModel, frozen=True):
     warnings: list[Notice] = Field([], max_length=100)
 
 
-def as_result(name: str, reply: PeerReply, context: RunContext) -> dict[str, Any]:
+def as_result(name: str, reply: PeerReply, context: ToolContext) -> dict[str, Any]:
     """In the shape of a collaborator's. What it cites gets this run's numbers, and never one of our documents' ids."""
     if reply.state.endswith("_required"):  # no model may give the approval that a person was asked for
         raise ToolError(f"The outside agent needs a person's reply, so it was stopped. It said: {reply.text[:1000]}")

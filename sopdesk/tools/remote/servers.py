@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal
 
@@ -49,9 +50,15 @@ class Server(BaseModel, frozen=True):
         )
 
 
-def load_servers(connection: sa.Connection) -> dict[str, Server]:
+def load_servers(connection: sa.Connection, names: Collection[str] | None = None) -> dict[str, Server]:
     query = sa.select(*(column for column in tool_servers.c if column.name != "document")).order_by(tool_servers.c.name)
+    query = query if names is None else query.where(tool_servers.c.name.in_(names))
     return {row["name"]: Server(**row) for row in connection.execute(query).mappings()}
+
+
+def switches(connection: sa.Connection) -> dict[str, bool]:
+    """Whether each server is enabled."""
+    return dict(connection.execute(sa.select(tool_servers.c.name, tool_servers.c.enabled)).tuples().all())
 
 
 def document_of(connection: sa.Connection, name: str) -> dict[str, Any] | None:

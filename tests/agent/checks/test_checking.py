@@ -6,9 +6,10 @@ from sopdesk import Passage, Reset, Step
 from sopdesk.agent.checks.check import faults_in
 from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import ToolResult
-from sopdesk.answering.citing import CitedText
+from sopdesk.answering.citing import read_draft
+from sopdesk.answering.drafts import Draft
+from sopdesk.answering.evidence import Evidence
 from sopdesk.tools.builtin.arithmetic import calculate
-from sopdesk.tools.context import Evidence
 from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, events_of, every_provider, shown_text
 from tests.support.fake_models import say
 
@@ -35,10 +36,7 @@ def faults(answer, question=QUESTION, computed=None, expression=None, **earlier)
     data = {**arguments, "result": calculate(expression, date(2026, 3, 9)) if expression else computed}
     steps = [Step(tool="calculator", arguments=arguments, result=ToolResult(success=True, data=data))]
     state = RunState(question=question, today=date(2026, 3, 9), evidence=Evidence(passages), steps=steps, **earlier)
-    said = CitedText(state.evidence)
-    said.add(answer)
-    said.finish()
-    return [fault.code for fault in faults_in(said, state)]
+    return [fault.code for fault in faults_in(read_draft(answer, state.evidence), state)]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +162,7 @@ def test_a_follow_up_is_held_to_its_own_figure():
 )
 def test_the_quoting_models_answers_pass(handbook, question, monkeypatch):
     found = []
-    monkeypatch.setattr("sopdesk.agent.loop.QUOTING", None)  # the loop does not check them itself
+    monkeypatch.setattr(Draft, "is_copied", property(lambda _: False, lambda *_: None))  # or the loop would skip them
     monkeypatch.setattr("sopdesk.agent.loop.faults_in", lambda *seen: found.append(faults_in(*seen)) or [])
     assert handbook.ask(question).citations
     assert found == [[]]

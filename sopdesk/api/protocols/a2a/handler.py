@@ -14,7 +14,7 @@ from a2a.utils import errors as refusals
 from a2a.utils.task import apply_history_length, validate_history_length, validate_page_size
 
 from sopdesk.answering.answers import Event, Started, Step
-from sopdesk.answering.channels import Door
+from sopdesk.answering.channels import Channel
 from sopdesk.api.background import Background, Progress
 from sopdesk.api.problems import log_if_unexpected, problem_of
 from sopdesk.api.protocols.a2a import messages, views
@@ -136,8 +136,10 @@ class Handler(RequestHandler):
 
     def _ask(self, request: a2a.SendMessageRequest, conversation_id: str | None) -> AsyncGenerator[Event, None]:
         message, options = request.message, messages.options_in(request)
-        door = Door("a2a", (), self._agent.id, message.context_id or new_id(), message.message_id, options.sopdesk_hops)
-        return self._desk.through(door).ask_stream(
+        channel = Channel(
+            "a2a", (), self._agent.id, message.context_id or new_id(), message.message_id, options.sopdesk_hops
+        )
+        return self._desk.through(channel).ask_stream(
             messages.question_in(message),
             agent=self._agent.name,
             conversation_id=conversation_id,
@@ -157,7 +159,7 @@ class Handler(RequestHandler):
             )
         if not run.pending_approvals:
             raise refusals.UnsupportedOperationError("A document of this task is deleted or closed to you. Ask again.")
-        desk = self._desk.through(Door("a2a", message_id=message.message_id))
+        desk = self._desk.through(Channel("a2a", message_id=message.message_id))
         *others, (last, approve) = messages.decisions_in(message, run.pending_approvals).items()
         for approval_id, its_decision in others:
             await desk.adecide(run.run_id, approval_id, approve=its_decision)

@@ -1,0 +1,79 @@
+"""What the parts of a run share."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from sopdesk.access.callers import Caller
+from sopdesk.agent.assembly import AgentDefinition
+from sopdesk.agent.state import RunState
+from sopdesk.answering.answers import Delta, Event, Reset
+from sopdesk.answering.drafts import Draft
+from sopdesk.encoders.loading import Encoders
+from sopdesk.settings import Settings
+from sopdesk.store.database import Database
+from sopdesk.tools.base import Tool
+from sopdesk.tools.context import ToolContext
+
+if TYPE_CHECKING:
+    from sopdesk.agent.turns import Answerer
+
+
+@dataclass(frozen=True)
+class Services:
+    database: Database
+    encoders: Encoders
+    settings: Settings
+    caller: Caller
+
+
+@dataclass
+class RunContext:
+    """One agent's. A collaborator has its own, with the same services and run id."""
+
+    services: Services
+    run_id: str
+    agent: AgentDefinition
+    answerers: Sequence["Answerer"]  # the first, then its fallbacks
+    state: RunState
+    emit: Callable[[Event], None] = lambda event: None
+    tools: Sequence[Tool] = ()  # the agent's own, and one for each collaborator
+    draft: Draft = field(default_factory=Draft)
+    _has_shown: bool = False
+
+    def __post_init__(self) -> None:
+        self._started = time.monotonic() - self.state.seconds  # waiting for an approval costs no time
+        self.state.model_index = min(self.state.model_index, len(self.answerers) - 1)  # settings may have changed
+
+    @property
+    def answerer(self) -> "Answerer":
+        return self.answerers[self.state.model_index]
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def deadline(self) -> float:
+        return self._started + self.agent.limits.max_run_seconds
+
+    def for_tools(self) -> ToolContext:
+        state = self.state
+        where = state.today, state.knowledge_bases, state.as_of
+        return ToolContext(self.services.caller, *where, state.evidence, state.warnings, state.attachments, state.hops)
+
+    def show(self, text: str) -> None:
+        if text:
+            self._has_shown = True
+            self.emit(Delta(text=text))
+
+    def say(self, phrase: str) -> None:
+        """In the desk's own words, where no answerer has any."""
+        self.draft = replace(self.draft, text=self.draft.text + phrase)
+        self.show(phrase)
+
+    def withdraw(self) -> None:
+        if self._has_shown:
+            self.emit(Reset())
+        self.draft, self._has_shown = Draft(), False

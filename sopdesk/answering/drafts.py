@@ -1,0 +1,66 @@
+"""The text of one turn, with what it cites."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sopdesk.answering.answers import Citation
+from sopdesk.answering.evidence import Evidence
+from sopdesk.answering.lines import ranked_lines
+from sopdesk.encoders.protocols import Reranker
+from sopdesk.retrieval.results import Passage
+from sopdesk.text.locating import places_of
+from sopdesk.text.sections import Section, page_at
+
+NOT_FOUND_MARK = "[not_found]"
+# [1] and [1, 2], and what models write instead: [^1], [Source 1], [n=1], 【1†source】.
+MARKER = re.compile(
+    r"[\[【](?:\^|n ?= ?|(?:[Ss]ource|[Pp]assage|[來来]源)[:：]? ?)?(\d{1,3}(?: ?[,，、] ?\d{1,3}){0,9})"
+    r"(?:†\w{0,20})?[\]】]"
+)
+
+
+@dataclass(frozen=True)
+class Cited:
+    passage: Passage
+    quote: str | None  # if it was quoted word for word
+    claim: str = ""  # what it was first cited for
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str = ""  # its [1] stands for the first of `cited`
+    cited: tuple[Cited, ...] = ()
+    says_not_found: bool = False
+    unknown_numbers: tuple[int, ...] = ()  # cited, but never retrieved
+    is_copied: bool = False  # from the documents, so no check could fault or mend it
+
+    @property
+    def passages(self) -> list[Passage]:
+        return list(dict.fromkeys(cited.passage for cited in self.cited))
+
+    def citations(self, question: str, reranker: Callable[[], Reranker]) -> list[Citation]:
+        found = []
+        for n, cited in enumerate(self.cited, 1):
+            passage = cited.passage
+            quote = cited.quote or _supporting_line(question, cited.claim, passage, reranker())
+            places = places_of(quote, passage.text, self.text)
+            page = page_at(passage.pages, places[0].start if places else 0) or passage.page
+            found.append(Citation(**{**dict(passage), "page": page}, n=n, quote=quote))
+        return found
+
+    def under_numbers_of(self, evidence: Evidence) -> tuple[str, dict[int, Passage]]:
+        """The text as another agent of the same run can cite it, and the passages behind its numbers."""
+        numbers = [evidence.number(cited.passage) for cited in self.cited]
+        text = MARKER.sub(
+            lambda mark: (
+                "".join(f"[{n}]" for n in numbers[int(mark[1]) - 1 : int(mark[1])]) if mark[1].isdecimal() else ""
+            ),
+            self.text,
+        )
+        return text, {number: evidence.passages[number - 1] for number in numbers}
+
+
+def _supporting_line(question: str, claim: str, passage: Passage, reranker: Reranker) -> str:
+    lines = ranked_lines(question, [Section((passage.section,), passage.text)], reranker, claim=claim)
+    return lines[0].text if lines else passage.text.partition("\n")[0]

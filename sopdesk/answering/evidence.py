@@ -1,0 +1,23 @@
+"""The passages that a conversation has retrieved, under the numbers by which they are cited."""
+
+from dataclasses import dataclass, field
+
+from sopdesk.retrieval.results import Passage
+
+
+@dataclass
+class Evidence:
+    passages: list[Passage] = field(default_factory=list)
+    searches: int = 0
+    hits: int = 0  # passages that this run's searches returned
+
+    def number(self, passage: Passage) -> int:
+        for index, known in enumerate(self.passages):
+            if known.passage_id == passage.passage_id and known.text in passage.text:
+                self.passages[index] = passage
+                return index + 1
+        self.passages.append(passage)
+        return len(self.passages)
+
+    def get(self, number: int) -> Passage | None:
+        return self.passages[number - 1] if 1 <= number <= len(self.passages) else None
