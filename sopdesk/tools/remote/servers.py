@@ -58,7 +58,7 @@ def load_servers(connection: sa.Connection, names: Collection[str] | None = None
 
 def switches(connection: sa.Connection) -> dict[str, bool]:
     """Whether each server is enabled."""
-    return dict(connection.execute(sa.select(tool_servers.c.name, tool_servers.c.enabled)).tuples().all())
+    return {row.name: row.enabled for row in connection.execute(sa.select(*tool_servers.c["name", "enabled"]))}
 
 
 def document_of(connection: sa.Connection, name: str) -> dict[str, Any] | None:
