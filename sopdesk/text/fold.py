@@ -63,7 +63,8 @@ class _Folding(dict[int, str]):
         return folded
 
 
-_FOLDING = _Folding()
+# Where the Big5 codecs disagree, and NFKC does not settle it: ～ or ∼, ‧ or •, ∕ or ／.
+_FOLDING = _Folding({0x223C: "~", 0x2027: "•", 0x2215: "/"})
 
 
 def fold(text: str) -> str:

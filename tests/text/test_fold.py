@@ -13,6 +13,12 @@ def test_either_script_and_width_folds_alike():
     assert squash("第 38 條：") == squash("第38条")
 
 
+def test_the_big5_codecs_fold_alike():
+    saved = "年資1～3年‧每年∕十日﹑￥100".encode("cp950")
+    assert "\u223c" in saved.decode("big5hkscs")
+    assert fold(saved.decode("big5hkscs")) == fold(saved.decode("cp950")) == "年资1~3年•每年/十日、¥100"
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.text())
 def test_folding_keeps_offsets(text):

@@ -46,6 +46,23 @@ def test_a_damaged_character_is_reported():
     assert "1 damaged" in decoded.warnings[0]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp950", "gb18030"])
+def test_a_damaged_byte_in_the_middle_costs_only_itself(encoding):
+    line = "員工請假應於三日前提出申請。\n"
+    decoded = decode(line.encode(encoding) + b"\xff\n" + line.encode(encoding))
+    assert (decoded.text, len(decoded.warnings)) == (f"{line}\ufffd\n{line}", 1)
+
+
+def test_the_euro_sign_that_only_windows_has_in_big5():
+    text = "員工出差歐洲每日膳費 €80，須於三日前提出申請。"
+    assert decode(text.encode("cp950")).text == text
+
+
+@pytest.mark.parametrize("text", ["", "Hi", "👍", "§ 3", "①", "Отпуск 28 дней"])
+def test_short_utf8_stays_utf8(text):
+    assert decode(text.encode()).text == text
+
+
 def test_line_ends_and_old_end_of_file_marks():
     assert decode(b"a\r\nb\rc\n\x1a").text == "a\nb\nc\n"
 
