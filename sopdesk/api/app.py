@@ -1,7 +1,6 @@
 """The application."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from importlib.metadata import version
@@ -12,6 +11,7 @@ from fastapi.responses import HTMLResponse
 
 from sopdesk.api import console, monitoring
 from sopdesk.api.background import Background
+from sopdesk.api.console.assets import fingerprint
 from sopdesk.api.console.pages import refusal
 from sopdesk.api.gate import Gate
 from sopdesk.api.problems import Problem, answer_errors
@@ -34,9 +34,6 @@ from sopdesk.api.routes import (
 )
 from sopdesk.desk import Desk
 from sopdesk.threads import promptly
-
-_SWAGGER_VERSION = "5.36.0"
-_SWAGGER_HASH = "sha384-fUpRgC19yPykTqzdrUbdAg8NTiu16NEKf9U12J+IJWCg8/1mEI8f2+PEIz60Wyd+"  # of swagger-ui-bundle.js
 
 
 def create_app(desk: Desk) -> FastAPI:
@@ -72,10 +69,14 @@ def create_app(desk: Desk) -> FastAPI:
 
     @app.get("/docs", include_in_schema=False)
     async def reference() -> HTMLResponse:
-        """Its script comes from elsewhere and runs with an admin's cookie, so only one known file may."""
-        page = bytes(get_swagger_ui_html(openapi_url="openapi.json", title="sopdesk").body).decode()
-        page = re.sub(r"swagger-ui-dist@\d+/", f"swagger-ui-dist@{_SWAGGER_VERSION}/", page)
-        return HTMLResponse(page.replace("<script src=", f'<script integrity="{_SWAGGER_HASH}" crossorigin src='))
+        assets = f"static/{fingerprint()}"  # relative, so that it works under a proxy's prefix
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title="sopdesk",
+            swagger_js_url=f"{assets}/swagger-ui-bundle.js",
+            swagger_css_url=f"{assets}/swagger-ui.css",
+            swagger_favicon_url=f"{assets}/icon.svg",
+        )
 
     @app.get("/healthz", tags=["health"])
     async def is_alive() -> dict[str, str]:

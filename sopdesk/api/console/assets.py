@@ -1,9 +1,10 @@
-"""The console's styles and scripts."""
+"""The styles and scripts of the console, and of /docs."""
 
 import hashlib
 from functools import cache
 from pathlib import Path
 
+import fastapi_offline
 from fastapi import APIRouter, Response
 
 from sopdesk.errors import NotFoundError
@@ -16,8 +17,9 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 @cache
 def _files() -> dict[str, bytes]:
-    folder = Path(__file__).with_name("static")
-    return {file.name: file.read_bytes() for file in sorted(folder.iterdir()) if file.suffix in _TYPES}
+    ours = Path(__file__).with_name("static").iterdir()
+    swagger = Path(fastapi_offline.__file__).with_name("static").glob("swagger-ui*")
+    return {file.name: file.read_bytes() for file in sorted([*ours, *swagger]) if file.suffix in _TYPES}
 
 
 @cache

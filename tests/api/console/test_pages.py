@@ -79,7 +79,14 @@ def test_a_proxy_that_forwards_the_host_without_its_port(make_desk):
     with served(make_desk(admin_key=ADMIN_KEY), None) as http:
         http.headers["X-Forwarded-Host"] = "127.0.0.1"
         assert sign_in(http, ADMIN_KEY).status_code == 303
-        assert 'integrity="sha384-' in http.get("/docs").text
+
+
+def test_the_reference_loads_only_our_own_files_under_any_prefix(desk):
+    """Its script runs with an admin's cookie."""
+    with served(desk, None) as http:
+        addresses = re.findall(r'(?:href|src)="([^"]*)', http.get("/docs").text)
+        assert [address.partition("/")[0] for address in addresses] == ["static"] * 3
+        assert [http.get(address).status_code for address in addresses] == [200] * 3
 
 
 def test_the_browser_chooses_the_language(desk):
