@@ -7,6 +7,9 @@ WORKERS ?= 2
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
+# On any other Python, pip would fail only after minutes of downloading and compiling.
+CHECK_PYTHON := import sys; v = sys.version_info[:2]; (3, 11) <= v <= (3, 14) or sys.exit( \
+	"sopdesk needs Python 3.11 to 3.14, not %d.%d. Try: rm -rf .venv; make run PYTHON=python3.14" % v)
 
 .PHONY: run test test-llama lint install
 
@@ -32,7 +35,7 @@ lint: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sopdesk needs Python 3.11 or later. Try: make run PYTHON=python3.12")'
+	@$(if $(wildcard $(BIN)/pip),$(BIN)/python,$(PYTHON)) -c '$(CHECK_PYTHON)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(if $(TORCH_INDEX),$(PIP) --no-deps --index-url $(TORCH_INDEX) torch)
 	$(PIP) -e '.[dev]'
