@@ -1,8 +1,9 @@
 FROM python:3.11.17-slim-bookworm
 
 # LibreOffice reads .doc, .xls, .ppt, .rtf and OpenDocument.
+# Without the font, a PDF that does not embed its own has no Chinese in its page pictures.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress \
+    && apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress fonts-noto-cjk \
     && rm -rf /var/lib/apt/lists/*
 
 # Optional: PyTorch's CPU-only package index, which saves several GB. See the README.
