@@ -9,6 +9,7 @@ from itertools import product
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+from openpyxl.utils.escape import unescape
 
 from sopdesk.parsing.blocks import Block, Heading, Reading
 from sopdesk.parsing.readers.cell_format import display
@@ -30,7 +31,6 @@ _LOCAL_FORMATS = {
     31: 'yyyy"年"m"月"d"日"',
 }
 _DEFAULT_NAME = re.compile(r"(?:sheet|工作表) ?\d*", re.IGNORECASE)
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _TRUE = ("1", "true")
 _LAST_COLUMN = 16384
 
@@ -99,8 +99,7 @@ class _Values:
 
 def _rich_text(item: Element) -> str:
     """Without the phonetic guides."""
-    text = "".join(map(_run_text, item.iterchildren("t", "r")))
-    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return unescape("".join(map(_run_text, item.iterchildren("t", "r"))))
 
 
 def _run_text(run: Element) -> str:
