@@ -21,9 +21,10 @@ from pathlib import Path
 import httpx
 
 from sopdesk import Desk
-from tests.support.asking import sse_events, wait_until
+from tests.support.asking import sse_events
 from tests.support.fake_models import PROVIDERS, FakeModels, Reply, say
 from tests.support.serving import serving
+from tests.support.waiting import wait_until
 
 HANDBOOK = Path(__file__).parents[1] / "data" / "handbook"
 QUESTIONS = ["我年資 2 年 10 個月，特休可以休幾天？", "出差住宿一晚可以報多少？"]

@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
 
 from sopdesk import Desk
 from sopdesk.encoders.loading import Encoders
@@ -12,8 +14,12 @@ from sopdesk.settings import load_settings
 from tests.support.asking import fake, model_desk, model_server, policies_home  # noqa: F401
 from tests.support.mail import mailbox  # noqa: F401
 from tests.support.stores import faked_qdrant, postgres, qdrant, store  # noqa: F401
+from tests.support.waiting import clock, make_patient, time_out_when  # noqa: F401
 
 HANDBOOK = Path(__file__).parents[1] / "data" / "handbook"
+
+hypothesis_settings.register_profile("patient", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+hypothesis_settings.load_profile("patient")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,6 +31,7 @@ def clean_environment(tmp_path_factory):
             if is_ours or name.startswith(("ANTHROPIC_", "OPENAI_")) or name.endswith("_API_KEY"):
                 patch.delenv(name)
         patch.setenv("SOPDESK_HOME", str(tmp_path_factory.mktemp("default-home")))
+        make_patient(patch)
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -5,6 +5,7 @@ from sopdesk.errors import ConflictError
 from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, every_provider, tool
 from tests.support.documents import as_user
 from tests.support.fake_models import Reply, call, say
+from tests.support.waiting import FOR_EVER
 
 ASK = call("ask_leave", question=QUESTION)
 
@@ -100,7 +101,7 @@ def test_collaborators_spend_their_callers_tokens_and_time(model_desk, fake):
     assert len(answer.steps[0].steps) <= 2
 
     desk.agents.update("front", limits={"max_run_tokens": None, "max_run_seconds": 1})
-    fake.play(ASK, Reply("Late.", delay=60))
+    fake.play(ASK, Reply("Late.", delay=FOR_EVER))
     assert desk.ask("Go", agent="front", agent_version="draft").stop_reason == "max_run_seconds"
 
 

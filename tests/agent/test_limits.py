@@ -10,6 +10,7 @@ from sopdesk.answering.phrases import phrases_for
 from sopdesk.tools.fitting import fitted, tokens_in
 from tests.support.asking import QUESTION, add_tools, events_of, every_provider, shown_text, tool
 from tests.support.fake_models import Reply, call, say
+from tests.support.waiting import FOR_EVER
 
 
 def endless(tool_name="calculator", **fixed):
@@ -64,14 +65,15 @@ def test_a_stopped_run_is_never_silent(model_desk, fake, last):
     assert shown_text(events) == events[-1].answer == phrases_for(QUESTION).stopped
 
 
-@pytest.mark.parametrize("slow", [say("Late.", delay=60), call("sleep")], ids=["model", "tool"])
+@pytest.mark.parametrize("slow", [say("Late.", delay=FOR_EVER), call("sleep")], ids=["model", "tool"])
 def test_the_time_limit_cuts_off_whatever_is_running(model_desk, fake, slow):
     desk = model_desk(max_run_seconds=1)
-    add_tools(desk, tool("sleep", lambda: asyncio.sleep(60)))
+    add_tools(desk, tool("sleep", lambda: asyncio.sleep(FOR_EVER)))
     fake.play(lambda asked: slow if asked.may_call else say("Partly."))
     answer = desk.ask("Wait")
     assert (answer.status, answer.stop_reason) == ("stopped", "max_run_seconds")
     assert answer.answer in ("Partly.", phrases_for("Wait").stopped)
+    assert not any(step.result.success for step in answer.steps)
 
 
 def test_large_results_are_cut_and_the_run_stops_when_the_context_is_full(model_desk, fake):

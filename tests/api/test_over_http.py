@@ -11,9 +11,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from sopdesk.api.app import create_app
 from sopdesk.api.logs import JsonFormatter
-from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, every_provider, sse_events, tool, wait_until
+from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, every_provider, sse_events, tool
 from tests.support.fake_models import KEY, Reply, call, say
 from tests.support.serving import serving
+from tests.support.waiting import FOR_EVER, PATIENCE, wait_until
 
 ADMIN_KEY, METRICS_KEY = "admin-key-0123456789", "metrics-key-0123456789"
 
@@ -30,7 +31,7 @@ def serve(model_desk):
             desk = model_desk(provider, admin_key=ADMIN_KEY, metrics_key=METRICS_KEY, **settings)
             add_tools(desk, *tools)
             url = stack.enter_context(serving(create_app(desk)))
-            return stack.enter_context(httpx.Client(base_url=url, headers=bearer(ADMIN_KEY), timeout=60))
+            return stack.enter_context(httpx.Client(base_url=url, headers=bearer(ADMIN_KEY), timeout=PATIENCE))
 
         yield start
 
@@ -66,7 +67,7 @@ def test_a_bad_request_gets_its_status_even_when_streamed(serve):
 
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_disconnect_cancels_the_run(serve, fake, stream):
-    fake.play(say("Late.", delay=60))
+    fake.play(say("Late.", delay=FOR_EVER))
     client, body = serve(), json.dumps({"question": "Hi", "stream": stream})
     head = f"Host: test\r\nAuthorization: Bearer {ADMIN_KEY}\r\nContent-Type: application/json"
     with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:

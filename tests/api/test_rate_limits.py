@@ -1,17 +1,8 @@
-from types import SimpleNamespace
-
 import pytest
 
 from sopdesk.errors import RateLimitedError
 from tests.support.http import ADMIN_KEY, problem, served, user
 from tests.support.stores import on_every_store, on_servers
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    clock = SimpleNamespace(now=1_800_000_000.0)
-    monkeypatch.setattr("sopdesk.access.rate_limits.time", SimpleNamespace(time=lambda: clock.now))
-    return clock
 
 
 @on_every_store

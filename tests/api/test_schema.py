@@ -14,6 +14,7 @@ from tests.support.company import company
 from tests.support.fake_models import say
 from tests.support.http import bearer, served
 from tests.support.stores import on_every_store
+from tests.support.waiting import PATIENCE
 
 EXAMPLES = int(os.environ.get("SOPDESK_TEST_EXAMPLES", "6"))
 
@@ -57,7 +58,7 @@ def test_no_request_gets_a_server_error(make_desk, fake, monkeypatch):
                     case.path_parameters = {name: own[name] for name in case.path_parameters or ()}
                 if "generate" in case.path:  # a model that fails is rightly a 502
                     fake.play(say('{"name": "a", "display_name": "A", "description": "A", "role": "A"}'))
-                reply = case.call(base_url=str(http.base_url), headers=bearer(key))
+                reply = case.call(base_url=str(http.base_url), headers=bearer(key), timeout=PATIENCE)
                 statuses.append(reply.status_code)
                 case.validate_response(reply, checks=[not_a_server_error])
 

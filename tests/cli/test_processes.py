@@ -12,6 +12,7 @@ from tests.conftest import HANDBOOK
 from tests.support.commands import run_process
 from tests.support.documents import stored, write
 from tests.support.http import server_process
+from tests.support.waiting import PATIENCE
 from tests.support.web import running_site
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +37,9 @@ def test_commands_work_beside_a_server_that_prints_its_admin_key_once(tmp_path):
 
     def search(url, key):
         headers = {"Authorization": f"Bearer {key}"}
-        reply = httpx.post(f"{url}/v1/search", json={"query": "pay"}, headers=headers, timeout=60, trust_env=False)
+        reply = httpx.post(
+            f"{url}/v1/search", json={"query": "pay"}, headers=headers, timeout=PATIENCE, trust_env=False
+        )
         return {passage["document"] for passage in reply.raise_for_status().json()["passages"]}
 
     sopdesk("ingest", write(tmp_path / "docs", {"day.txt": "Payday is Friday."}))

@@ -18,11 +18,11 @@ PDF = (HANDBOOK / "加班管理辦法.pdf").read_bytes()
 
 # The real worker, with a reader that hangs, dies or chatters on files so named.
 FAULTY_WORKER = """
-import os, time
+import os, threading
 from sopdesk.parsing import worker
 def read(data, name, *rest, real=worker.read):
     print("A library prints this.", flush=True)
-    if "hang" in name: time.sleep(60)
+    if "hang" in name: threading.Event().wait()
     if "crash" in name: os._exit(9)
     return real(data, name, *rest)
 worker.read = read

@@ -7,10 +7,10 @@ from sopdesk import Upload
 from sopdesk.errors import ConflictError, NotFoundError, RateLimitedError, StorageError
 from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.store import jobs, tables
-from tests.support.asking import wait_until
 from tests.support.documents import as_user, found, statuses, stored
 from tests.support.http import ADMIN_KEY, DOCUMENTS, search, served
 from tests.support.stores import on_every_store
+from tests.support.waiting import FOR_EVER, PATIENCE, wait_until
 
 pytestmark = on_every_store
 
@@ -49,8 +49,10 @@ def test_an_upload_is_acknowledged_at_once_and_shows_its_progress(make_desk, bef
         midway = http.get(sent.headers["location"]).json()
         assert (midway["status"], midway["done"], midway["total"], midway["counts"]["added"]) == ("running", 1, 3, 1)
         go_on.set()
-        assert http.get(sent.headers["location"], params={"wait": 60}).json()["status"] == "done"
+        assert http.get(sent.headers["location"], params={"wait": PATIENCE}).json()["status"] == "done"
         assert sorted(search(http, "leave")) == ["a.txt", "b.txt", "c.txt"]
+        upload = http.get("/openapi.json").json()["paths"]["/v1/knowledge-bases/{name}/documents"]["post"]
+        assert [each["schema"]["default"] for each in upload["parameters"] if each["name"] == "wait"] == [30]
 
 
 def test_jobs_outlive_their_process_run_in_order_and_keep_no_bytes(make_desk):
@@ -67,12 +69,12 @@ def test_jobs_outlive_their_process_run_in_order_and_keep_no_bytes(make_desk):
 
 
 def test_a_worker_that_was_given_up_for_dead_stores_nothing(make_desk, before_reading, monkeypatch):
-    monkeypatch.setattr("sopdesk.jobs.run._BEAT_SECONDS", 60)
+    monkeypatch.setattr("sopdesk.jobs.run._BEAT_SECONDS", FOR_EVER)
     desk, frozen, thawed = make_desk(), threading.Event(), threading.Event()
     before_reading("b.txt", lambda: (frozen.set(), thawed.wait()))
     job = desk.jobs.ingest(FILES)
     with desk.working():
-        frozen.wait()
+        assert frozen.wait(PATIENCE)
         with desk._database.writing() as connection:
             connection.execute(tables.jobs.update().values(free_at=job.created_at))
         with make_desk().working():

@@ -2,9 +2,9 @@ import os
 from pathlib import Path
 
 from sopdesk import Upload
-from tests.support.asking import wait_until
 from tests.support.documents import found
 from tests.support.stores import on_servers
+from tests.support.waiting import wait_until
 
 FILES = [Upload("plan.txt", b"Leave ends with the Zanzibar plan."), Upload("leave.txt", b"Leave is ten days.")]
 

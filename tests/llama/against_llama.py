@@ -10,8 +10,9 @@ import pytest
 from sopdesk import Upload
 from sopdesk.settings import load_settings
 from tests.llama.smollm import convert
-from tests.support.asking import TRAVEL, events_of, shown_text, wait_until
+from tests.support.asking import TRAVEL, events_of, shown_text
 from tests.support.programs import require_program
+from tests.support.waiting import PATIENCE, wait_until
 
 QUESTION = "What does a hotel cost?"
 
@@ -32,7 +33,7 @@ def llama_url():
     def is_ready():
         assert server.poll() is None, "llama-server stopped"
         try:
-            return httpx.get(f"{url}/health").is_success
+            return httpx.get(f"{url}/health", timeout=PATIENCE).is_success
         except httpx.TransportError:
             return False
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.asking import ANSWER, QUESTION, SEARCH
 from tests.support.fake_models import KEY
+from tests.support.waiting import PATIENCE
 
 PATHS = {"anthropic": "messages", "openai": "responses", "openai-compatible": "chat/completions"}
 
@@ -50,7 +51,9 @@ def test_a_malformed_history_is_refused(model_desk, fake, provider):
     fake.play(SEARCH, ANSWER)
     model_desk(provider).ask(QUESTION)
     sound = fake.requests[-1].body
-    with httpx.Client(base_url=f"{fake.url}/v1", headers={"Authorization": f"Bearer {KEY}"}) as client:
+    with httpx.Client(
+        base_url=f"{fake.url}/v1", headers={"Authorization": f"Bearer {KEY}"}, timeout=PATIENCE
+    ) as client:
         assert client.post(PATHS[provider], json=sound).status_code == 200
         for number, damage in enumerate(DAMAGE[provider]):
             damage(body := copy.deepcopy(sound))

@@ -9,6 +9,7 @@ from sopdesk.errors import ConfigurationError, ModelError
 from tests.support.asking import ANSWER, QUESTION, SEARCH, codes, events_of, every_provider, shown_text
 from tests.support.fake_models import Reply, call, say
 from tests.support.serving import serving
+from tests.support.waiting import FOR_EVER
 
 TWO_SUMS = (("calculator", {"expression": "1 + 1"}), ("calculator", {"expression": "2 + 2"}))
 
@@ -51,7 +52,7 @@ def test_a_wrong_key_is_neither_retried_nor_echoed(model_desk):
 
 
 def test_a_silent_model_times_out(model_desk, fake):
-    fake.play(say("Late.", delay=60))
+    fake.play(say("Late.", delay=FOR_EVER))
     with pytest.raises(ModelError) as raised:
         (desk := model_desk(model_timeout=0.2)).ask("Hi")
     assert [turn.error for turn in desk.runs.get(raised.value.run_id).turns] == ["timeout"]

@@ -10,6 +10,7 @@ import pytest
 from sopdesk import Upload
 from tests.support.documents import found
 from tests.support.stores import as_environment, on_every_store
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -39,6 +40,7 @@ def test_a_full_disk_leaves_whole_documents(trial):
 def test_searches_during_a_reingest_never_see_a_mixed_or_missing_document(make_desk):
     writer, readers = make_desk(), [make_desk() for _ in range(2)]
     topics = ["weddings", "funerals", "illness", "childbirth"]
+    seen = set()
 
     def version(number):
         return Upload(
@@ -46,22 +48,21 @@ def test_searches_during_a_reingest_never_see_a_mixed_or_missing_document(make_d
         )
 
     def search_until_done(desk):
-        seen = set()
         while not writing.done():
             versions = re.findall(r"v\d+", " ".join(found(desk, "leave")))
             assert len(versions) == len(topics) and len(set(versions)) == 1, versions
-            seen |= set(versions)
-        return seen
+            seen.update(versions)
 
     def write():
         for number in range(1, 7):
             writer.ingest(version(number))
+            wait_until(lambda number=number: f"v{number}" in seen)
         writer.knowledge_bases.reindex("default")
         writer.upkeep.rebuild_index()
 
     writer.ingest(version(0))
     with ThreadPoolExecutor(3) as pool:
         writing = pool.submit(write)
-        seen = set().union(*pool.map(search_until_done, readers))
+        list(pool.map(search_until_done, readers))
     writing.result()
     assert len(seen) > 2

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from sopdesk.store import tables
-from tests.support.asking import wait_until
 from tests.support.fake_models import call, say
 from tests.support.http import ADMIN_KEY, client, search, server_process
 from tests.support.stores import as_environment, on_servers
+from tests.support.waiting import PATIENCE, wait_until
 
 JOBS, APPROVALS = 8, 6
 
@@ -61,6 +61,6 @@ def test_each_job_and_each_approval_is_taken_exactly_once(store, desk, fake, mai
         assert len(desk.jobs.get(job).files) < 40
         with desk._database.writing() as connection:  # rather than wait for the lease to run out
             connection.execute(tables.jobs.update().values(free_at=tables.jobs.c.created_at))
-        assert replicas[1].get(f"/v1/jobs/{job}?wait=100").json()["counts"]["added"] == 40
+        assert replicas[1].get(f"/v1/jobs/{job}?wait={PATIENCE}").json()["counts"]["added"] == 40
         assert set(times_added().values()) == {1}
     assert not [home for home in homes if home.exists()]

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import shutil
-import time
 
 import pytest
 
@@ -81,13 +80,6 @@ def sse_events(text):
 
 def codes(answer):
     return [warning.code for warning in answer.warnings]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
 
 
 @pytest.fixture(scope="session")

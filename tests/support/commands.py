@@ -6,6 +6,8 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from tests.support.waiting import PATIENCE
+
 COMMAND = [sys.executable, "-m", "sopdesk"]
 
 
@@ -27,7 +29,7 @@ def run_process(*arguments, command=COMMAND, **environment):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
-        timeout=300,
+        timeout=PATIENCE,
     )
     return Finished(done.returncode, done.stdout, done.stderr)
 

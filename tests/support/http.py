@@ -11,6 +11,7 @@ import httpx
 from sopdesk.api.app import create_app
 from tests.support.commands import COMMAND
 from tests.support.serving import serving
+from tests.support.waiting import PATIENCE
 
 ADMIN_KEY = "an-admin-key-for-tests"
 DOCUMENTS = "/v1/knowledge-bases/default/documents"
@@ -21,7 +22,15 @@ def bearer(key):
 
 
 def client(url, key=ADMIN_KEY):
-    return httpx.Client(base_url=url, headers=bearer(key) if key else {}, timeout=120, trust_env=False)
+    headers, hooks = bearer(key) if key else {}, {"request": [_waiting_for_its_job]}
+    return httpx.Client(base_url=url, headers=headers, event_hooks=hooks, timeout=PATIENCE, trust_env=False)
+
+
+def _waiting_for_its_job(request):
+    """Left to itself, the server answers 202 after half a minute."""
+    starts_job = request.method == "POST" and request.url.path.endswith(("/documents", "/reindex"))
+    if starts_job and "wait" not in request.url.params:
+        request.url = request.url.copy_add_param("wait", PATIENCE)
 
 
 @contextmanager

@@ -6,13 +6,15 @@ import httpx
 import oidc_provider_mock
 import pytest
 
+from tests.support.waiting import PATIENCE
+
 CALLBACK = "http://localhost/callback"
 
 
 class Provider:
     def __init__(self, server):
         self.url = f"http://localhost:{server.server_port}"
-        self.http = httpx.Client(base_url=self.url, trust_env=False)
+        self.http = httpx.Client(base_url=self.url, timeout=PATIENCE, trust_env=False)
 
     def consent(self, url, subject, **claims):
         """Signs in at the provider, and gives the URL to which it sends the browser back."""

@@ -14,6 +14,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from tests.support.serving import serving
+from tests.support.waiting import FOR_EVER
 
 CARD = "/.well-known/agent-card.json"
 
@@ -45,7 +46,7 @@ class Canteen(AgentExecutor):
         task = TaskUpdater(queue, context.task_id, context.context_id)
         await task.start_work()
         if said == "slow":
-            await asyncio.sleep(60)
+            await asyncio.sleep(FOR_EVER)
         elif said == "order":
             return await task.requires_input(task.new_agent_message([a2a.Part(text="Which dish?")]))
         elif said == "break":

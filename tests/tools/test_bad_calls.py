@@ -6,6 +6,7 @@ import pytest
 from sopdesk.errors import EncoderUnavailableError, ToolError
 from tests.support.asking import add_tools, codes, every_provider, tool
 from tests.support.fake_models import Reply, call, say
+from tests.support.waiting import FOR_EVER, PATIENCE
 
 BAD_CALLS = [
     ("get_salary", {}, "The tools are: search_docs, calculator, count"),
@@ -51,10 +52,10 @@ UNAVAILABLE = httpx.HTTPStatusError("secret", request=None, response=httpx.Respo
 )
 def test_a_failure_comes_back_structured_and_warns_the_user(model_desk, fake, outcome, told):
     async def fail():
-        await asyncio.sleep(0 if outcome else 60)
+        await asyncio.sleep(0 if outcome else FOR_EVER)
         raise outcome
 
-    desk = model_desk(tool_timeout=60 if outcome else 0.05)
+    desk = model_desk(tool_timeout=PATIENCE if outcome else 0.05)
     add_tools(desk, tool("fail", fail))
     fake.play(call("fail"), say("It failed."))
     assert codes(desk.ask("Try")) == ["tool_failed"]
@@ -86,7 +87,7 @@ def test_a_fault_in_the_set_up_ends_the_run(model_desk, fake):
 
 def test_read_only_calls_run_together(model_desk, fake):
     barrier = asyncio.Barrier(3)
-    desk = model_desk(tool_timeout=10)
+    desk = model_desk()
     add_tools(desk, tool("meet", lambda x: barrier.wait()))
     fake.play(Reply(calls=tuple(("meet", {"x": x}) for x in range(3))), say("Met."))
     assert [step.result.success for step in desk.ask("Meet").steps] == [True] * 3

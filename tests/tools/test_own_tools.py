@@ -15,11 +15,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sopdesk import Caller, tool
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
-from tests.support.asking import codes, wait_until
+from tests.support.asking import codes
 from tests.support.documents import as_user, write
 from tests.support.fake_models import Reply, call, say
 from tests.support.fake_models.server import KEY
 from tests.support.outside import free_port
+from tests.support.waiting import wait_until
 
 WEATHER = str(Path(__file__).parents[2] / "examples" / "weather_tool.py")
 

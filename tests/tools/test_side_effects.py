@@ -111,10 +111,11 @@ def test_a_refusal_or_missing_encryption_is_a_known_failure(model_desk, fake, ma
     assert len(mailbox.mails) == 1
 
 
-def test_after_a_time_out_the_outcome_is_unknown_and_not_retried(model_desk, fake, mailbox):
-    mailbox.delay = 3
+def test_after_a_time_out_the_outcome_is_unknown_and_not_retried(model_desk, fake, mailbox, time_out_when):
+    time_out = time_out_when(lambda: mailbox.mails)
+    mailbox.held_until = time_out.passed
     fake.play(SEND, SEND, say("It may have gone."))
-    desk = model_desk(**mailbox.settings, tool_timeout=1)
+    desk = model_desk(**mailbox.settings, tool_timeout=time_out.seconds)
     answer = approve(desk, desk.ask("Mail HR"))
     assert (codes(answer), len(mailbox.mails)) == (["outcome_unknown"], 1)
     assert ["unknown" in step.result.error for step in answer.steps] == [True, True]

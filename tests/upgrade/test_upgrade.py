@@ -10,10 +10,11 @@ import shutil
 import pytest
 
 from sopdesk.store.database import SCHEMA_VERSION
-from tests.support.asking import ANSWER, add_tools, wait_until
+from tests.support.asking import ANSWER, add_tools
 from tests.support.documents import found
 from tests.support.fake_models import say
 from tests.support.stores import Servers, on_every_store
+from tests.support.waiting import wait_until
 from tests.upgrade.keep_folder import FOLDERS, PAY, view
 
 every_format = pytest.mark.parametrize("version", sorted(folder.name for folder in FOLDERS.iterdir()))

@@ -12,9 +12,16 @@ from tests.support.outside import rooms, tickets  # noqa: F401
 from tests.support.peers import canteen, nacos  # noqa: F401
 from tests.support.programs import missing
 from tests.support.serving import serving
+from tests.support.waiting import PATIENCE
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
-expect.set_options(timeout=30_000)
+# A toast stays until the next one, so that a slow test still sees it.
+_LASTING_TOASTS = """
+const replace = Element.prototype.replaceChildren;
+Element.prototype.replaceChildren = function (...parts) {
+  if (this.id !== "toast" || parts.length) replace.apply(this, parts);
+};"""
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +29,7 @@ def browser():
     """For a module only: while Playwright runs, no test in this thread could start an event loop."""
     program = next(filter(None, map(shutil.which, _NAMES)), None) or missing("chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, timeout=PATIENCE * 1000)
 
 
 @pytest.fixture
@@ -34,6 +41,8 @@ def visit(browser):
         def visit_(desk, role="member", groups=(), **options):
             url = urls[desk] = urls.get(desk) or opened.enter_context(serving(create_app(desk)))
             context = opened.enter_context(browser.new_context(base_url=url, **{"locale": "en-GB", **options}))
+            context.set_default_timeout(PATIENCE * 1000)
+            context.add_init_script(_LASTING_TOASTS)
             page = context.new_page()
             page.on("pageerror", lambda error: faults.append(error))
             page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

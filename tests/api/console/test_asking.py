@@ -6,9 +6,10 @@ from playwright.sync_api import expect
 
 from sopdesk import Upload
 from tests.conftest import HANDBOOK
-from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, add_tools, cite, tool, wait_until
+from tests.support.asking import ANSWER, LEAVE, QUESTION, SEARCH, add_tools, cite, tool
 from tests.support.browsing import ask, button, follow, key, link, say_to
 from tests.support.fake_models import call, say
+from tests.support.waiting import FOR_EVER, PATIENCE, wait_until
 
 
 def test_upload_ask_and_open_the_citation(desk, visit):
@@ -45,7 +46,7 @@ def test_upload_ask_and_open_the_citation(desk, visit):
 
 def test_steps_and_text_show_as_they_happen_and_a_run_can_be_stopped(model_desk, fake, visit, monkeypatch):
     desk, checking = model_desk(), threading.Event()
-    monkeypatch.setattr("sopdesk.agent.loop.faults_in", lambda *_: checking.wait(30) and [])
+    monkeypatch.setattr("sopdesk.agent.loop.faults_in", lambda *_: checking.wait(PATIENCE) and [])
     page = visit(desk)
     fake.play(SEARCH, call("calculator", expression="10*8"), ANSWER)
     say_to(page, QUESTION)
@@ -54,8 +55,9 @@ def test_steps_and_text_show_as_they_happen_and_a_run_can_be_stopped(model_desk,
     checking.set()
     expect(page.locator("[data-status=answered] .answer")).to_have_text("您有 10 天特休。[1]")
 
-    fake.play(say("Late.", delay=30))
+    fake.play(say("Late.", delay=FOR_EVER))
     page.locator("#question").fill("And next year?")
+    page.evaluate("() => { performance.now = () => 0 }")  # a double click, however slowly it arrives
     button(page, "Send").dblclick()
     wait_until(lambda: page.wait_for_timeout(20) or fake.requests)
     page.reload()

@@ -11,12 +11,13 @@ from a2a.client import ClientConfig, create_client
 from a2a.helpers import get_data_parts
 from a2a.utils.errors import TaskNotFoundError
 
-from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, cite, tool, wait_until
+from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, cite, tool
 from tests.support.commands import run_process
 from tests.support.fake_models import Reply, call, say
 from tests.support.http import ADMIN_KEY, bearer, client, served, server_process, user
 from tests.support.peers import CARD
 from tests.support.stores import as_environment, on_every_store
+from tests.support.waiting import FOR_EVER, PATIENCE, wait_until
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def test_the_official_client_gets_a_cited_answer(desk, fake, binding, streaming)
     fake.play(SEARCH, cite("您有 99 天。[{n}]"), ANSWER)
 
     async def ask(url):
-        async with httpx.AsyncClient(headers=bearer(ADMIN_KEY), timeout=60, trust_env=False) as http:
+        async with httpx.AsyncClient(headers=bearer(ADMIN_KEY), timeout=PATIENCE, trust_env=False) as http:
             config = ClientConfig(streaming=streaming, httpx_client=http, supported_protocol_bindings=[binding])
             agent = await create_client(url, config)
             message = a2a.Message(message_id="m1", role=a2a.Role.ROLE_USER, parts=[a2a.Part(text=QUESTION)])
@@ -186,7 +187,7 @@ def test_no_caller_or_agent_reaches_anothers_task_or_context(desk, fake):
         assert send(http, secret, "Hi", ann).text == send(http, "/nb/a2a/absent", "Hi", ann).text
 
 
-def test_a_task_keeps_the_rules_of_a_run(model_desk, fake):
+def test_a_task_keeps_the_rules_of_a_run(model_desk, fake, clock):
     desk = model_desk(admin_key=ADMIN_KEY, questions_per_minute=2)
     base = endpoint(desk)
     with served(desk) as http:
@@ -265,7 +266,7 @@ def test_a_working_task_can_be_cancelled(desk, fake, monkeypatch, elsewhere):
     if elsewhere:  # as when another replica takes the request
         monkeypatch.setattr("sopdesk.agent.service.stop_if_here", lambda run_id: None)
         monkeypatch.setattr("sopdesk.store.runs.HEARTBEAT_SECONDS", 0.05)
-    fake.play(say("Late.", delay=30))
+    fake.play(say("Late.", delay=FOR_EVER))
     base = endpoint(desk)
     with served(desk) as http:
         task = send(http, base, at_once=True)
@@ -283,7 +284,7 @@ def test_a_task_outlives_its_client_and_fails_if_the_server_stops(desk, fake):
         with http.stream("POST", f"{base}/message:stream", json={"message": {"content": "Hi"}}) as events:
             left = json.loads(next(events.iter_lines()).removeprefix("data: "))["task"]
         wait_until(lambda: state(http.get(f"{base}/tasks/{left['id']}").json()) == "COMPLETED")
-        fake.play(say("Late.", delay=30))
+        fake.play(say("Late.", delay=FOR_EVER))
         task = send(http, base, at_once=True)
     assert (desk.runs.get(task["id"]).status, desk.runs.get(task["id"]).stop_reason) == ("failed", "interrupted")
 
@@ -298,7 +299,7 @@ def test_tasks_survive_a_kill_and_publishing_needs_no_restart(fake, policies_hom
             published[name].removeprefix("http://127.0.0.1:8000") for name in ("card_url", "rest_url", "jsonrpc_url")
         ]
         assert (urls, published["protocol_version"]) == ([base + CARD, base, f"{base}/v1"], "1.0")
-        fake.play(SEARCH, ANSWER, say("Late.", delay=30))
+        fake.play(SEARCH, ANSWER, say("Late.", delay=FOR_EVER))
         done, cut_off = send(http, base), send(http, base, at_once=True)
     with open_desk(tmp_path / "home", **settings) as desk, served(desk) as http:
         assert http.get(f"{base}/tasks/{done['id']}").json() == done

@@ -15,12 +15,13 @@ from tests.support.asking import ANSWER, QUESTION, SEARCH
 from tests.support.commands import COMMAND, in_this_process
 from tests.support.http import bearer, served
 from tests.support.outside import SIGNED_IN
+from tests.support.waiting import PATIENCE
 
 
 @asynccontextmanager
 async def connected(url, key, **options):
     async with (
-        httpx2.AsyncClient(headers=bearer(key), timeout=60, trust_env=False) as http,
+        httpx2.AsyncClient(headers=bearer(key), timeout=PATIENCE, trust_env=False) as http,
         Client(streamable_http_client(url, http_client=http), **options) as client,
     ):
         yield client
@@ -31,7 +32,7 @@ async def names(client):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_a_member_gets_a_cited_answer_and_only_what_they_may_read(model_desk, fake, mode):
+def test_a_member_gets_a_cited_answer_and_only_what_they_may_read(model_desk, fake, mode, clock):
     desk = model_desk(questions_per_minute=2)
     desk.documents.set_groups("travel.md", ["board"])
     desk.agents.create("board")

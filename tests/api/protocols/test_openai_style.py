@@ -5,9 +5,10 @@ from contextlib import contextmanager
 import openai
 import pytest
 
-from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, cite, tool, wait_until
+from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, cite, tool
 from tests.support.fake_models import call, say
 from tests.support.http import served
+from tests.support.waiting import FOR_EVER, wait_until
 
 ASKED = [{"role": "user", "content": QUESTION}]
 
@@ -92,7 +93,7 @@ def test_an_idempotency_key_covers_the_history_too(model_desk):
             ask(client, "Marriage leave")
 
 
-def test_errors_are_in_openais_form(model_desk, fake):
+def test_errors_are_in_openais_form(model_desk, fake, clock):
     desk = model_desk(questions_per_minute=2)
     picture = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "http://a.example/a.png"}}]}]
     with connected(desk) as client:
@@ -124,7 +125,7 @@ def test_a_waiting_call_says_where_to_approve_it_and_no_picture_loads(model_desk
 
 def test_leaving_a_stream_cancels_its_run(model_desk, fake):
     desk = model_desk()
-    fake.play(say("Late.", delay=30))
+    fake.play(say("Late.", delay=FOR_EVER))
     with connected(desk) as client:
         with client.chat.completions.create(model="default", messages=ASKED, stream=True) as chunks:
             next(chunks)

@@ -1,19 +1,22 @@
 """Calling outside agents."""
 
 import gzip
+from unittest.mock import Mock
 
 import pytest
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from sopdesk import SopdeskError
 from sopdesk.cli import main
-from tests.support.asking import QUESTION, SEARCH, codes, wait_until
+from sopdesk.tools.remote import a2a
+from tests.support.asking import QUESTION, SEARCH, codes
 from tests.support.commands import in_this_process
 from tests.support.documents import as_user
 from tests.support.fake_models import call, say
 from tests.support.http import bearer, served
 from tests.support.outside import SIGNED_IN, TOKEN, free_port
 from tests.support.peers import CARD, canteen_peer, card
+from tests.support.waiting import wait_until
 
 SIGNING_IN = {"user": "nacos", "password": "made-up&密碼"}
 
@@ -101,9 +104,10 @@ def test_a_peer_proves_no_figure_and_cannot_cite_our_documents(model_desk, fake,
 
 
 @pytest.mark.parametrize("streaming", [False, True])
-def test_a_slow_failing_or_asking_peer_is_a_tool_error(make_desk, canteen, streaming):
+def test_a_slow_failing_or_asking_peer_is_a_tool_error(make_desk, canteen, streaming, time_out_when, monkeypatch):
     canteen.card["capabilities"]["streaming"] = streaming
-    desk = make_desk(tool_timeout=1)
+    monkeypatch.setattr(a2a, "_apply", heard := Mock(wraps=a2a._apply))  # only a task that is known can be cancelled
+    desk = make_desk(tool_timeout=time_out_when(lambda: heard.called).seconds)
     desk.peers.add(canteen.url)
     front(desk, "Canteen")
     assert result_of(desk, "slow").error == "The tool timed out."

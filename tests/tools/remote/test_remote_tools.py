@@ -17,6 +17,7 @@ from tests.support.fake_models import call, say
 from tests.support.outside import SIGNED_IN, TOKEN, free_port, rooms_app
 from tests.support.programs import require_program
 from tests.support.serving import serving
+from tests.support.waiting import wait_until
 
 TIME = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
 
@@ -60,7 +61,6 @@ def test_an_mcp_server_by_url_with_headers(desk, monkeypatch, transport):
 
 
 def test_a_command_must_be_allowed_and_a_dead_one_is_started_again(make_desk, monkeypatch):
-    monkeypatch.setattr("sopdesk.tools.remote.mcp.PROBE_SECONDS", 2)
     config = json.dumps({"mcpServers": {"time": TIME | {"autoApprove": []}, "off": {"command": "x", "disabled": True}}})
     with pytest.raises(InvalidInputError, match="SOPDESK_MCP_COMMANDS"):
         make_desk().tool_servers.add_mcp_json(config)
@@ -73,8 +73,9 @@ def test_a_command_must_be_allowed_and_a_dead_one_is_started_again(make_desk, mo
             assert not desk.tools.test("time__get_current_time", {"timezone": "Nowhere"}).result.success
             [process] = children_running("mcp_server_time")
             stop(process)
+        monkeypatch.setattr("sopdesk.tools.remote.mcp.PROBE_SECONDS", 0.1)  # the suspended one will never answer
         assert desk.tools.test("time__get_current_time", {"timezone": "UTC"}).result.success
-    assert children_running("mcp_server_time") == []
+    wait_until(lambda: children_running("mcp_server_time") == [])
     assert "SOPDESK_MCP_COMMANDS" in make_desk().tools.test("time__get_current_time", {"timezone": "UTC"}).result.error
 
 
