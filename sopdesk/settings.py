@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validat
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from sopdesk.errors import ConfigurationError, InvalidInputError
+from sopdesk.read_limits import MB, ReadLimits
 
 SETTINGS_FILE = Path("sopdesk.toml")
 EMAIL_ADDRESS = r"[A-Za-z0-9_+'-][A-Za-z0-9._+'-]{0,63}@[A-Za-z0-9.-]{1,253}"
@@ -111,10 +112,10 @@ class Settings(BaseSettings, Limits):
 
     chunk_tokens: int = Field(80, ge=16)
     chunk_overlap: int = Field(16, ge=0)
-    max_file_mb: int = Field(200, ge=1)
-    max_unpacked_mb: int = Field(1024, ge=1)
-    max_pages: int = Field(5000, ge=1)
-    max_read_seconds: float = Field(900, gt=0)
+    max_file_mb: int = Field(ReadLimits.file_bytes // MB, ge=1)
+    max_unpacked_mb: int = Field(ReadLimits.unpacked_bytes // MB, ge=1)
+    max_pages: int = Field(ReadLimits.pages, ge=1)
+    max_read_seconds: float = Field(ReadLimits.seconds, gt=0)
     allow_private_urls: bool = False
 
     database_url: SecretStr | None = None

@@ -10,8 +10,8 @@ import httpx
 
 from sopdesk.errors import InvalidInputError, UnreadableDocumentError
 from sopdesk.ingest.items import Content
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.isolation import require_size
+from sopdesk.read_limits import ReadLimits
 
 _MAX_REDIRECTS = 10
 _SILENCE_SECONDS = 30

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.items import Content
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.isolation import require_size
+from sopdesk.read_limits import ReadLimits
 
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information", "@eadir"})
 

@@ -15,8 +15,8 @@ from sopdesk.ingest.folders import as_text, is_litter, list_folder, read_file
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.report import FileOutcome, Status
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.readers import SUFFIXES
+from sopdesk.read_limits import ReadLimits
 from sopdesk.store import sources
 from sopdesk.store.database import Database
 from sopdesk.store.sources import Source

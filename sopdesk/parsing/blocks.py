@@ -35,11 +35,3 @@ class Reading:
     blocks: tuple[Block, ...]
     title: str | None = None  # only one that the reader trusts, such as an HTML page's
     warnings: tuple[str, ...] = ()  # what could not be read, such as a page with no text
-
-
-@dataclass(frozen=True)
-class ReadLimits:
-    file_bytes: int = 200 * 2**20
-    unpacked_bytes: int = 1024 * 2**20
-    pages: int = 5000
-    seconds: float = 900

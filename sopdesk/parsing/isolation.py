@@ -8,11 +8,9 @@ from contextlib import suppress
 from typing import Self
 
 from sopdesk.errors import SopdeskError, TooLargeError, UnreadableDocumentError
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.document import ParsedDocument
+from sopdesk.read_limits import MB, ReadLimits
 from sopdesk.settings import Settings
-
-_MB = 2**20
 
 # Not multiprocessing, which would import the caller's own script again.
 WORKER_COMMAND = (sys.executable, "-P", "-m", "sopdesk.parsing.worker")
@@ -20,8 +18,8 @@ WORKER_COMMAND = (sys.executable, "-P", "-m", "sopdesk.parsing.worker")
 
 def read_limits(settings: Settings) -> ReadLimits:
     return ReadLimits(
-        file_bytes=settings.max_file_mb * _MB,
-        unpacked_bytes=settings.max_unpacked_mb * _MB,
+        file_bytes=settings.max_file_mb * MB,
+        unpacked_bytes=settings.max_unpacked_mb * MB,
         pages=settings.max_pages,
         seconds=settings.max_read_seconds,
     )
@@ -29,7 +27,7 @@ def read_limits(settings: Settings) -> ReadLimits:
 
 def require_size(size: int, limits: ReadLimits) -> None:
     if size > limits.file_bytes:
-        raise TooLargeError(f"It is over {limits.file_bytes // _MB} MB. Split it, or raise SOPDESK_MAX_FILE_MB.")
+        raise TooLargeError(f"It is over {limits.file_bytes // MB} MB. Split it, or raise SOPDESK_MAX_FILEMB.")
 
 
 class IsolatedParser:

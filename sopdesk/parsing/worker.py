@@ -8,9 +8,9 @@ import sys
 import warnings
 
 from sopdesk.errors import SopdeskError, UnreadableDocumentError
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.document import ParsedDocument, structure
 from sopdesk.parsing.readers import read
+from sopdesk.read_limits import ReadLimits
 
 
 def _parse(data: bytes, name: str, limits: ReadLimits, charset: str | None) -> ParsedDocument | SopdeskError:

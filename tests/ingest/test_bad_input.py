@@ -8,7 +8,7 @@ import pytest
 from sopdesk import Upload
 from sopdesk.errors import TooLargeError
 from sopdesk.parsing import isolation
-from sopdesk.parsing.blocks import ReadLimits
+from sopdesk.read_limits import ReadLimits
 from tests.conftest import HANDBOOK
 from tests.parsing.readers.pdf_pages import Pdf
 from tests.support.documents import statuses, write

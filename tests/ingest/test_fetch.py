@@ -6,7 +6,7 @@ import pytest
 
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest import fetch
-from sopdesk.parsing.blocks import ReadLimits
+from sopdesk.read_limits import ReadLimits
 from tests.support.documents import statuses, stored
 from tests.support.web import running_site
 

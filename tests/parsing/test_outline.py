@@ -4,9 +4,10 @@ import docx
 import pytest
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.parsing.blocks import Paragraph, Reading, ReadLimits
+from sopdesk.parsing.blocks import Paragraph, Reading
 from sopdesk.parsing.document import SECTION_CHARACTERS, structure
 from sopdesk.parsing.readers import read
+from sopdesk.read_limits import ReadLimits
 from tests.conftest import HANDBOOK
 from tests.parsing.readers.pdf_pages import Pdf
 

@@ -3,9 +3,10 @@
 from pathlib import PurePosixPath
 
 from sopdesk.errors import SopdeskError, UnreadableDocumentError
-from sopdesk.parsing.blocks import Reading, ReadLimits
+from sopdesk.parsing.blocks import Reading
 from sopdesk.parsing.readers import formats
 from sopdesk.parsing.readers.formats import Format
+from sopdesk.read_limits import ReadLimits
 
 SUFFIXES = frozenset({".pdf"}).union(
     formats.WORD_SUFFIXES,

@@ -6,11 +6,12 @@ import warnings
 from typing import TYPE_CHECKING
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
-from sopdesk.parsing.blocks import Block, Reading, ReadLimits
+from sopdesk.parsing.blocks import Block, Reading
 from sopdesk.parsing.readers.ocr import LONGEST_SIDE
 from sopdesk.parsing.readers.pdf.flow import read_flow
 from sopdesk.parsing.readers.pdf.layout import to_page
 from sopdesk.parsing.readers.pdf.scans import scan
+from sopdesk.read_limits import ReadLimits
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.parsing.blocks import Reading, ReadLimits
+from sopdesk.parsing.blocks import Reading
 from sopdesk.parsing.readers.libreoffice import NotOpenedError, convert
 from sopdesk.parsing.readers.package import Package, password_needed
+from sopdesk.read_limits import ReadLimits
 
 _OPEN_DOCUMENT = {b"text": ("odt", "docx"), b"spreadsheet": ("ods", "xlsx"), b"presentation": ("odp", "pptx")}
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.parsing.blocks import ReadLimits
+from sopdesk.read_limits import ReadLimits
 
 Element = etree._Element
 MAX_PARTS = 50_000

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.parsing.blocks import Block, Heading, Reading, ReadLimits
+from sopdesk.parsing.blocks import Block, Heading, Reading
 from sopdesk.parsing.readers.drawing import graphic_blocks, pasted_blocks, shape_blocks
 from sopdesk.parsing.readers.grid import Cell, one_line, table_blocks
 from sopdesk.parsing.readers.package import Element, Package
 from sopdesk.parsing.readers.pictures import Pictures
+from sopdesk.read_limits import ReadLimits
 
 _TITLES = ("title", "ctrTitle")
 _ON_EVERY_SLIDE = ("ftr", "hdr", "dt")

@@ -3,8 +3,9 @@
 import io
 import zipfile
 
-from sopdesk.parsing.blocks import Heading, ReadLimits, Table
+from sopdesk.parsing.blocks import Heading, Table
 from sopdesk.parsing.readers import read
+from sopdesk.read_limits import ReadLimits
 
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 NAMESPACES = (

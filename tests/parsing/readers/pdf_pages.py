@@ -6,8 +6,9 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
 
-from sopdesk.parsing.blocks import ReadLimits, Table
+from sopdesk.parsing.blocks import Table
 from sopdesk.parsing.readers.pdf import read_pdf
+from sopdesk.read_limits import ReadLimits
 
 WIDTH, HEIGHT = 595, 842
 CHINESE = "STSong-Light"

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.readers import image as image_reader
 from sopdesk.parsing.readers.image import read_image
+from sopdesk.read_limits import ReadLimits
 from tests.parsing.readers.pdf_pages import tables, texts
 
 LINES = ["Annual leave is 14 days.", "Sick leave is 30 days."]

@@ -6,8 +6,8 @@ import pytest
 from reportlab.lib.utils import ImageReader
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
-from sopdesk.parsing.blocks import ReadLimits
 from sopdesk.parsing.readers.pdf import read_pdf
+from sopdesk.read_limits import ReadLimits
 from tests.parsing.readers.pdf_pages import HEIGHT, WIDTH, Pdf, texts
 
 SENTENCE = "Annual leave is 14 days."

@@ -4,8 +4,9 @@ import random
 import pypdf
 import pytest
 
-from sopdesk.parsing.blocks import Heading, ReadLimits
+from sopdesk.parsing.blocks import Heading
 from sopdesk.parsing.readers.pdf import read_pdf
+from sopdesk.read_limits import ReadLimits
 from tests.parsing.readers.pdf_pages import HEIGHT, Pdf, tables, texts, wrap
 
 LEAVE = "员工在本公司连续工作满一年者，每年给予特别休假十日，其日期由员工自行排定，主管不得任意拒绝或要求变更。"

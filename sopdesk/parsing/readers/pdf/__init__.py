@@ -7,7 +7,8 @@ A PDF holds placed characters, not paragraphs, so the structure is rebuilt in st
 3. `flow` drops running headers, joins lines and tables across pages, and marks the headings.
 """
 
-from sopdesk.parsing.blocks import Reading, ReadLimits
+from sopdesk.parsing.blocks import Reading
+from sopdesk.read_limits import ReadLimits
 
 
 def read_pdf(data: bytes, limits: ReadLimits) -> Reading:

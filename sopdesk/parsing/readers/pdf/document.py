@@ -8,13 +8,14 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
-from sopdesk.parsing.blocks import Reading, ReadLimits
+from sopdesk.parsing.blocks import Reading
 from sopdesk.parsing.readers.pdf.flow import read_flow
 from sopdesk.parsing.readers.pdf.headings import Bookmark
 from sopdesk.parsing.readers.pdf.insets import Inset, read_insets, with_insets
 from sopdesk.parsing.readers.pdf.layout import to_page
 from sopdesk.parsing.readers.pdf.pages import read_sheet
 from sopdesk.parsing.readers.pictures import Pictures
+from sopdesk.read_limits import ReadLimits
 
 _MOST_BOOKMARKS = 100_000
 
