@@ -27,7 +27,7 @@ def read_limits(settings: Settings) -> ReadLimits:
 
 def require_size(size: int, limits: ReadLimits) -> None:
     if size > limits.file_bytes:
-        raise TooLargeError(f"It is over {limits.file_bytes // MB} MB. Split it, or raise SOPDESK_MAX_FILEMB.")
+        raise TooLargeError(f"It is over {limits.file_bytes // MB} MB. Split it, or raise SOPDESK_MAX_FILE_MB.")
 
 
 class IsolatedParser:
