@@ -1,4 +1,7 @@
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+from sopdesk.store.tables import metadata
+
+# Its naming convention names the constraints and indexes of every migration, so that must never change.
+context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True)
 context.run_migrations()
