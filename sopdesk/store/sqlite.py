@@ -10,6 +10,8 @@ from filelock import BaseFileLock, FileLock
 from sopdesk.errors import StorageError
 from sopdesk.store.backend import WAIT_SECONDS
 
+_ERASE_SECONDS = 1
+
 
 class Sqlite:
     begin_reading, begin_writing = "BEGIN", "BEGIN IMMEDIATE"
@@ -45,7 +47,7 @@ class Sqlite:
 
     def erase_deleted(self) -> None:
         # secure_delete blanks the pages, but the log still has their old contents. A long reader may hold it up.
-        with suppress(sqlite3.Error), closing(sqlite3.connect(self._path, timeout=1)) as connection:
+        with suppress(sqlite3.Error), closing(sqlite3.connect(self._path, timeout=_ERASE_SECONDS)) as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def compact(self) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 from sopdesk import Upload
 from tests.support.documents import found
 from tests.support.stores import on_servers
-from tests.support.waiting import wait_until
+from tests.support.waiting import PATIENCE, wait_until
 
 FILES = [Upload("plan.txt", b"Leave ends with the Zanzibar plan."), Upload("leave.txt", b"Leave is ten days.")]
 
@@ -22,7 +22,9 @@ def holding(home, needle):
     return [name for folder, _, names in os.walk(home) for name in names if needle in start_of(Path(folder, name))]
 
 
-def test_deleting_leaves_no_text_and_a_purge_no_vector(make_desk):
+def test_deleting_leaves_no_text_and_a_purge_no_vector(make_desk, monkeypatch):
+    # Not for every test: one that deletes while it holds a snapshot would wait this long.
+    monkeypatch.setattr("sopdesk.store.sqlite._ERASE_SECONDS", PATIENCE)
     server, desk = make_desk(), make_desk()
     home = desk.settings.home
     with server.working():

@@ -35,10 +35,17 @@ def test_each_job_and_each_approval_is_taken_exactly_once(store, desk, fake, mai
         def times_added():
             return Counter(entry.target for entry in desk.audit_log.list(action="document", limit=1000).items)
 
+        def is_shared_out():
+            """The quicker replica may take every job, so the other is sent more until it has taken one."""
+            counts = [len(carried_out(server)) for server in servers]
+            if sum(counts) >= len(jobs) and 0 in counts:
+                jobs.append(send(replicas[counts.index(0)], f"team{len(jobs)}", 2))
+            return sum(counts) >= len(jobs)
+
         jobs = [send(replicas[n % 2], f"team{n}", 2) for n in range(JOBS)]
-        wait_until(lambda: len(carried_out(servers[0]) + carried_out(servers[1])) >= JOBS)
+        wait_until(is_shared_out)
         assert sorted(carried_out(servers[0]) + carried_out(servers[1])) == sorted(jobs)
-        assert all(map(carried_out, servers)) and list(times_added().values()) == [1] * JOBS * 2
+        assert all(map(carried_out, servers)) and list(times_added().values()) == [1] * len(jobs) * 2
         assert search(replicas[0], "team3") == search(replicas[1], "team3") != []
 
         mail = call("send_email", to=["hr@example.com"], subject="Leave", body="Please.")
