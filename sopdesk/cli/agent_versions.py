@@ -83,13 +83,8 @@ def compare(
     for difference in found.items:
         say(difference.field)
         for sign, value in (("-", difference.before), ("+", difference.after)):
-            text = (
-                value
-                if isinstance(value, str)
-                else "(no settings)"
-                if value == {}
-                else json.dumps(value, ensure_ascii=False)
-            )
+            shown = "(no settings)" if value == {} else value
+            text = shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)
             for line in () if value is None else text.splitlines():
                 say(f"  {sign} {line}")
     return None if found.items else note("They are the same.")

@@ -12,12 +12,7 @@ app = typer.Typer(help="Manage API keys.")
 
 
 @app.command()
-def create(
-    user: str,
-    role: Role = None,
-    groups: Groups = None,
-    as_json: Json = False,
-) -> None:
+def create(user: str, role: Role = None, groups: Groups = None, as_json: Json = False) -> None:
     """Print a new key for a user. A role or groups, if given, apply to all of that user's keys."""
     with open_desk() as desk:
         created = desk.keys.create(user, role=role, groups=groups)

@@ -84,11 +84,8 @@ def add(
             options |= {"document_url": openapi} if is_url else {"document": Path(openapi).read_bytes()}
             added = [desk.tool_servers.add_openapi(str(name), url=url, headers=parsed_headers(headers), **options)]
         else:
-            added = [
-                desk.tool_servers.add_mcp(
-                    str(name), url=url, headers=parsed_headers(headers), transport=transport, **options
-                )
-            ]
+            options["transport"] = transport
+            added = [desk.tool_servers.add_mcp(str(name), url=url, headers=parsed_headers(headers), **options)]
     if as_json:
         say_json(added[0] if openapi else Page(items=added))
     for server in () if as_json else added:
@@ -127,14 +124,8 @@ def change(
 ) -> None:
     from sopdesk.tools.remote.servers import tool_name
 
-    variables = pairs(env, "--env", as_json=False)
-    address = {
-        "url": url,
-        "document_url": document_url,
-        "headers": parsed_headers(headers),
-        "env": variables,
-        "args": args,
-    }
+    variables, sent = pairs(env, "--env", as_json=False), parsed_headers(headers)
+    address = {"url": url, "document_url": document_url, "headers": sent, "env": variables, "args": args}
     changes: dict[str, Any] = {part: value for part, value in address.items() if value}
     with open_desk() as desk:
         for field, added, removed in (("read_only", read_only, guarded), ("offered", offer, withdraw)):
@@ -143,9 +134,8 @@ def change(
                 kept = [each for each in before if {each, tool_name(name, each)}.isdisjoint(removed or ())]
                 changes[field] = [*kept, *(added or ())]
         enabled = {"enable": True, "disable": False}.get(str(context.info_name))
-        _show(
-            desk.tool_servers.update(name, enabled=enabled, groups=chosen_groups(groups, no_groups), **changes), as_json
-        )
+        changed = desk.tool_servers.update(name, enabled=enabled, groups=chosen_groups(groups, no_groups), **changes)
+        _show(changed, as_json)
 
 
 @app.command()
@@ -171,18 +161,10 @@ def try_one(
         if arguments and arguments[0].lstrip().startswith("{"):
             given = read_structured(" ".join(arguments), "The argument")
         else:
-            schemas = [
-                each.parameters
-                for group in desk.tools.list(limit=1000).items
-                for each in group.tools
-                if each.name == tool
-            ]
-            known = schemas[0].get("properties", {}) if schemas else {}
-            texts = {
-                name: text
-                for name, text in pairs(arguments, "an argument", as_json=False).items()
-                if _is_text(known.get(name))
-            }
+            listed = (each for group in desk.tools.list(limit=1000).items for each in group.tools)
+            known = next((each.parameters for each in listed if each.name == tool), {}).get("properties", {})
+            typed = pairs(arguments, "an argument", as_json=False)
+            texts = {name: text for name, text in typed.items() if _is_text(known.get(name))}
             given = pairs(arguments, "an argument") | texts
         step = desk.tools.test(tool, given, settings=pairs(settings, "--set"), attachments=attached(desk, attach))
     say_json(step if as_json else step.result)
@@ -201,12 +183,10 @@ def _show(server: "Server", as_json: bool) -> None:
         return say_json(server)
     address = server.address.model_dump_json(exclude_defaults=True)
     say(f"{server.name} ({server.kind}, {'on' if server.enabled else 'off'}) {address}")
-    if server.groups:
-        say(f"Only for: {', '.join(server.groups)}")
-    if server.read_only:
-        say(f"Marked read-only: {', '.join(server.read_only)}")
-    if server.offered:
-        say(f"Offered to MCP clients: {', '.join(server.offered)}")
+    lists = {"Only for": server.groups, "Marked read-only": server.read_only, "Offered to MCP clients": server.offered}
+    for label, names in lists.items():
+        if names:
+            say(f"{label}: {', '.join(names)}")
     for tool in server.tools:
         is_free = tool.is_get or tool.name in server.read_only
         name = tool_name(server.name, tool.name)

@@ -42,11 +42,8 @@ def purge(as_json: Json = False) -> None:
     """Write the database's and the index's files again, so that nothing deleted is left in them."""
     with open_desk() as desk:
         desk.upkeep.purge()
-    say(
-        json.dumps({"purged": True})
-        if as_json
-        else "Purged. Backups that were made earlier still hold what was deleted."
-    )
+    in_words = "Purged. Backups that were made earlier still hold what was deleted."
+    say(json.dumps({"purged": True}) if as_json else in_words)
 
 
 def audit(
