@@ -61,9 +61,8 @@ class JobRun:
             self._finish("done")
         except _InterruptedError:
             self._put_back(timedelta(0))
-        except EmbedderMismatchError as error:  # it has been reindexed meanwhile, so another server must do it
-            self._put_back(PAUSE, str(error))
-        except (StorageError, EncoderUnavailableError, ConfigurationError) as error:  # an admin can mend these
+        except (StorageError, EncoderUnavailableError, ConfigurationError, EmbedderMismatchError) as error:
+            # An admin can mend the first three. After a reindex, another server must do the job.
             self._put_back(PAUSE, str(error))
         except SopdeskError as error:
             self._finish("failed", str(error))

@@ -111,10 +111,8 @@ class Documents:
     ) -> Document:
         """Change the day from which an edition holds."""
         day = checked_day(effective_from) or self._settings.today()
-        with self._changing(document, knowledge_base, "document.redate", edition=edition, effective_from=day) as (
-            connection,
-            found,
-        ):
+        details = {"edition": edition, "effective_from": day}
+        with self._changing(document, knowledge_base, "document.redate", **details) as (connection, found):
             succession.redate(connection, found.document_id, self._edition(found, edition), day)
             return self._as_it_is_now(connection, found)
 

@@ -119,9 +119,8 @@ def set_recipe(connection: sa.Connection, edition_id: int, recipe: str) -> None:
 
 
 def expiry_of(connection: sa.Connection, document_id: str) -> date | None:
-    return connection.execute(
-        sa.select(documents.c.expires_on).where(documents.c.id == document_id)
-    ).scalar_one_or_none()
+    query = sa.select(documents.c.expires_on).where(documents.c.id == document_id)
+    return connection.execute(query).scalar_one_or_none()
 
 
 def set_ends(connection: sa.Connection, document_id: str) -> None:

@@ -34,11 +34,11 @@ def load_near(connection: sa.Connection, knowledge_base_id: str, location: str) 
     return [Source(*row) for row in rows]
 
 
-def ensure(connection: sa.Connection, knowledge_base_id: str, name: str, location: str | None = None) -> Source:
+def ensure(connection: sa.Connection, knowledge_base_id: str, name: str) -> Source:
     query = sources.select().where(sources.c.knowledge_base_id == knowledge_base_id, sources.c.name == name)
     if row := connection.execute(query).first():
         return Source(*row)
-    source = Source(new_id(), knowledge_base_id, name, location, {})
+    source = Source(new_id(), knowledge_base_id, name, None, {})
     connection.execute(sources.insert().values(vars(source)))
     return source
 

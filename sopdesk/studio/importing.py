@@ -107,11 +107,8 @@ def _named(bundle: Bundle, taken: set[str], on_clash: OnClash, suggestions: dict
 def _add_server(bench: Workbench, connection: sa.Connection, given: BundledServer, notes: list[str]) -> bool:
     """One that is here already is never changed by a file."""
     if present := load_servers(connection).get(given.name):
-        is_same = (present.kind, present.address.url, present.address.command) == (
-            given.kind,
-            given.address.without_secrets().url,
-            given.address.command,
-        )
+        ours, theirs = present.address, given.address
+        is_same = (present.kind, ours.url, ours.command) == (given.kind, theirs.without_secrets().url, theirs.command)
         elsewhere = "" if is_same or not bench.caller.is_admin else " The file gives it another address."
         notes.append(f"The tool server '{given.name}' that is already here is used.{elsewhere}")
         return False

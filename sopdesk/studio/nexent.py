@@ -145,9 +145,8 @@ def _tool(given: _Tool, servers: dict[str, BundledServer], lost: list[str]) -> T
     if name is None:
         lost.append(f"the tool {given.name[:80]}")
         return None
-    lost += [
-        f"the setting {setting[:80]} of {given.name}" for setting in params
-    ]  # never its value, which may be a password
+    # Never its value, which may be a password.
+    lost += [f"the setting {setting[:80]} of {given.name}" for setting in params]
     return ToolChoice(name=name, settings=settings)
 
 

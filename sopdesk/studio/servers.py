@@ -43,9 +43,8 @@ class Servers:
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[Server]:
         with self._bench.database.reading() as connection:
-            return page_of(
-                [each for each in load_servers(connection).values() if each.kind in self._kinds], cursor, limit
-            )
+            servers = load_servers(connection).values()
+        return page_of([each for each in servers if each.kind in self._kinds], cursor, limit)
 
     def get(self, name: str) -> Server:
         with self._bench.database.reading() as connection:
@@ -226,8 +225,6 @@ def store_server(
     }
     connection.execute(tool_servers.delete().where(tool_servers.c.name == given.name))
     connection.execute(tool_servers.insert(), row)
-    details = {name: row[name] for name in ("enabled", "groups", "read_only", "offered")} | {
-        "at": shown.url or shown.command
-    }
-    audit.record(connection, bench.caller, "tool_server.set", given.name, **details)
+    details = {name: row[name] for name in ("enabled", "groups", "read_only", "offered")}
+    audit.record(connection, bench.caller, "tool_server.set", given.name, **details, at=shown.url or shown.command)
     return load_servers(connection)[given.name]

@@ -10,9 +10,7 @@ from sopdesk.studio.bundles import BundledServer
 from sopdesk.studio.servers import Servers, add_servers
 from sopdesk.studio.structured import read_structured
 from sopdesk.tools.remote.address import Address
-from sopdesk.tools.remote.servers import (
-    Server,
-)
+from sopdesk.tools.remote.servers import Server
 from sopdesk.validation import validated
 
 _TRANSPORTS = {"sse": "sse", "http": "http", "streamable-http": "http", "streamableHttp": "http"}
@@ -44,11 +42,8 @@ class ToolServers(Servers):
         if not where.url or (document is None) == (where.document_url is None):
             raise InvalidInputError("An API needs its base url, and either a document or a document_url.")
         parsed = None if document is None else read_structured(document, "document")
-        return add_servers(
-            self._bench,
-            [BundledServer(name=name, kind="openapi", address=where, groups=[*groups], document=parsed)],
-            replace,
-        ).items[0]
+        given = BundledServer(name=name, kind="openapi", address=where, groups=[*groups], document=parsed)
+        return add_servers(self._bench, [given], replace).items[0]
 
 
 def _address_in(entry: Any, field: str) -> Address:

@@ -55,9 +55,8 @@ class Tools:
             offers, servers = registry.offers(connection), load_servers(connection)
         groups: dict[tuple[Kind, str], ToolGroup] = {}
         for offer in (each for each in offers.values() if each.is_for(caller) and each.kind != "a2a"):
-            groups.setdefault((offer.kind, offer.group), ToolGroup(name=offer.group, kind=offer.kind)).tools.append(
-                _info(offer)
-            )
+            group = groups.setdefault((offer.kind, offer.group), ToolGroup(name=offer.group, kind=offer.kind))
+            group.tools.append(_info(offer))
         if caller.is_admin:
             problems: dict[tuple[Kind, str], str | None] = {
                 ("python", name): fault for name, fault in registry.faults.items()
@@ -65,9 +64,8 @@ class Tools:
             for server in (each for each in servers.values() if each.kind != "a2a"):
                 problems[server.kind, server.name] = server.error if server.enabled else "It is not enabled."
             for (kind, name), problem in problems.items():
-                groups[kind, name] = groups.get((kind, name), ToolGroup(name=name, kind=kind)).model_copy(
-                    update={"problem": problem}
-                )
+                group = groups.get((kind, name), ToolGroup(name=name, kind=kind))
+                groups[kind, name] = group.model_copy(update={"problem": problem})
         return page_of([*groups.values()], cursor, limit)
 
     def refresh(self) -> Page[ToolGroup]:
@@ -101,10 +99,8 @@ class Tools:
     def _prepare(self, name: str, settings: Mapping[str, Any], attachments: Sequence[str]) -> tuple[Tool, ToolContext]:
         caller = self._bench.caller
         with self._bench.database.reading() as connection:
-            offer, attached = (
-                self._bench.registry.offers(connection).get(name),
-                for_question(connection, caller, None, attachments),
-            )
+            offer = self._bench.registry.offers(connection).get(name)
+            attached = for_question(connection, caller, None, attachments)
         if offer is None or offer.kind == "a2a" or not offer.is_for(caller):
             raise NotFoundError(f"There is no tool named {name[:80]!r}. See: sopdesk tool list")
         if offer.missing:

@@ -1,11 +1,12 @@
 """/v1/agents: building, publishing, exporting and importing agents."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi import Body as InBody
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from sopdesk.agent.assembly import Version
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk, site_of
@@ -17,8 +18,6 @@ from sopdesk.studio.importing import ImportReport, OnClash
 from sopdesk.studio.views import Agent, AgentSummary, AgentVersion, Difference, Endpoint, Node, VersionWithEndpoint
 
 router = APIRouter(prefix="/agents", tags=["agents"])
-
-Version = int | Literal["draft"] | None
 
 
 class AgentChanges(AgentSpec, frozen=True):
@@ -53,10 +52,6 @@ class Brief(Body):
     model: str | None = None
 
 
-def _given(body: BaseModel) -> dict[str, Any]:
-    return body.model_dump(exclude_unset=True)
-
-
 @router.get("")
 def list_agents(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[AgentSummary]:
     return desk.agents.list(limit=limit, cursor=cursor)
@@ -64,7 +59,7 @@ def list_agents(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | Non
 
 @router.post("", status_code=201)
 def create_agent(new: NewAgent, desk: CallersDesk) -> Agent:
-    return desk.agents.create(**_given(new))
+    return desk.agents.create(**new.model_dump(exclude_unset=True))
 
 
 @router.post("/generate")
@@ -89,7 +84,7 @@ def show_agent(agent: str, desk: CallersDesk) -> Agent:
 
 @router.patch("/{agent}")
 def edit_agent(agent: str, changes: AgentChanges, desk: CallersDesk) -> Agent:
-    return desk.agents.update(agent, **_given(changes))
+    return desk.agents.update(agent, **changes.model_dump(exclude_unset=True))
 
 
 @router.delete("/{agent}", status_code=204, response_class=Response)

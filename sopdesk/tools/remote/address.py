@@ -15,9 +15,8 @@ _SECRET_NAME = r"[\w.-]*(?:key|token|secret|pass|pwd|auth|credential)[\w.-]*"
 _ASSIGNMENT = re.compile(r"""^[A-Z_][A-Z0-9_]*=|^--header=|(?i:key|token|secret|pass|pwd|auth)[\w-]{0,30}["']? ?[=:]""")
 _PLAIN_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
 _SHORTEST_SECRET = 8  # a shorter one would blank ordinary words and figures in replies
-_LONG_RANDOM = re.compile(
-    r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])(?<!/nb/a2a/)[\w=+-]{28,}", re.ASCII
-)  # an A2A endpoint's id is none
+# An A2A endpoint's id is no secret.
+_LONG_RANDOM = re.compile(r"(?=[\w=+-]*\d)(?=[\w=+-]*[A-Za-z])(?<![\w=+-])(?<!/nb/a2a/)[\w=+-]{28,}", re.ASCII)
 Short = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
 
 
@@ -71,10 +70,7 @@ class Address(BaseModel, frozen=True, extra="forbid"):
     binding: Binding | None = Field(None, exclude_if=lambda value: value is None)  # null: the card's first
     nacos: Registry | None = Field(None, exclude_if=lambda value: value is None)  # where an agent's card comes from
 
-    @field_validator("url", "document_url")
-    @classmethod
-    def _on_the_web(cls, url: str | None) -> str | None:
-        return _web_address(url)
+    _on_the_web = field_validator("url", "document_url")(_web_address)
 
     @field_validator("headers")
     @classmethod
