@@ -65,6 +65,7 @@ class _Folding(dict[int, str]):
 
 # Where the Big5 codecs disagree, and NFKC does not settle it: ～ or ∼, ‧ or •, ∕ or ／.
 _FOLDING = _Folding({0x223C: "~", 0x2027: "•", 0x2215: "/"})
+_FOLDING[ord("么")] = "么"  # Simplified already, though Taiwan also writes it for 幺
 
 
 def fold(text: str) -> str:
