@@ -25,11 +25,11 @@ from sopdesk.ingest.report import IngestReport, OnProgress
 from sopdesk.jobs.worker import JobWorker
 from sopdesk.parsing.isolation import IsolatedParser, read_limits
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
-from sopdesk.retrieval.search import Searcher
+from sopdesk.retrieval.search import Search, Searcher
 from sopdesk.settings import Day, Settings, checked_day, load_settings
 from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
-from sopdesk.store.knowledge_bases import DEFAULT
+from sopdesk.store.knowledge_bases import DEFAULT, embedders_in_use
 from sopdesk.threads import run_sync
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Desk(DeskServices):
         self.settings = load_settings(**settings, **({} if home is None else {"home": home}))
         self._database = open_database(self.settings)
         self._indexes = open_indexes(self._database, self.settings)
-        self._encoders = Encoders(self.settings)
+        self._encoders = Encoders(self.settings, partial(embedders_in_use, self._database))
         self._searcher = Searcher(self._database, self._indexes, self._encoders, self.settings)
         self._registry = cache(partial(_open_registry, self._database, self._searcher, self.settings))
         self.authentication = Authentication(self._database, self.settings)
@@ -143,7 +143,7 @@ class Desk(DeskServices):
         explain: bool = False,
     ) -> SearchResult:
         names, day = _names(knowledge_bases), checked_day(as_of)
-        return self._searcher.search(self._caller, query, names, mode, rerank, top_k, day, explain)
+        return self._searcher.search(self._caller, Search(query, names, mode, rerank, top_k, day, explain))[0]
 
     def ask(
         self,

@@ -83,7 +83,7 @@ class DeskServices:
 
     @property
     def upkeep(self) -> Upkeep:
-        return Upkeep(self._database, self._indexes, self.settings, self._caller)
+        return Upkeep(self._database, self._indexes, self.settings, self._caller, self._encoders.choose_again)
 
     @property
     def runs(self) -> "Runs":

@@ -77,6 +77,7 @@ class Settings(BaseSettings, Limits):
     fallback_model_url: str | None = None
     fallback_model_key: SecretStr | None = None
     retrieve_first: bool = False
+    sure_from: float = Field(0.65, ge=0, le=1)
 
     smtp_host: str | None = None
     smtp_port: int | None = Field(None, ge=1, le=65535)
@@ -101,7 +102,7 @@ class Settings(BaseSettings, Limits):
     metrics_key: SecretStr | None = Field(None, min_length=16)
     log_questions: bool = False
 
-    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedder: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
     embedder_url: str | None = None
     embedder_key: SecretStr | None = None
     embedder_query_prompt: str | None = None

@@ -48,7 +48,7 @@ def open_desk(encoders):
     def open_(home, **settings):
         with pytest.MonkeyPatch.context() as patch:
             if not any(name.startswith(("embedder", "reranker", "encoder", "cache")) for name in settings):
-                patch.setattr("sopdesk.desk.Encoders", lambda _: encoders)
+                patch.setattr("sopdesk.desk.Encoders", lambda *_: encoders)
             return Desk(home, **settings)
 
     return open_

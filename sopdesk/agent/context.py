@@ -60,8 +60,9 @@ class RunContext:
 
     def for_tools(self) -> ToolContext:
         state = self.state
-        where = state.today, state.knowledge_bases, state.as_of
-        return ToolContext(self.services.caller, *where, state.evidence, state.warnings, state.attachments, state.hops)
+        where, asked = (state.today, state.knowledge_bases, state.as_of), (state.question, state.topics)
+        shared = state.evidence, state.warnings, state.attachments, state.hops
+        return ToolContext(self.services.caller, *where, *shared, *asked)
 
     def show(self, text: str) -> None:
         if text:

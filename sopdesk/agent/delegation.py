@@ -17,7 +17,7 @@ from sopdesk.agent.outcome import Outcome
 from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import ToolResult
 from sopdesk.answering.evidence import Evidence
-from sopdesk.tools.base import COLLABORATOR_PREFIX, Handover, Question, Tool
+from sopdesk.tools.base import COLLABORATOR_PREFIX, Handover, Question, Tool, doubt_of
 from sopdesk.tools.context import ToolContext
 from sopdesk.tools.ledger import digest
 
@@ -69,6 +69,7 @@ def _opened(agent: AgentDefinition, above: RunState, question: str) -> RunState:
         knowledge_bases=above.knowledge_bases,
         as_of=above.as_of,
         hops=above.hops,
+        topics=above.topics if question == above.question else [],
         attachments=above.attachments,
         evidence=above.evidence,
         earlier_questions=[*above.earlier_questions, above.question],  # for the checks; its model sees none of them
@@ -86,6 +87,7 @@ def _result(agent: AgentDefinition, outcome: Outcome, evidence: Evidence) -> Too
         "status": outcome.status,
         "sources": [{"n": n, "document": each.document, "section": each.section} for n, each in sources.items()],
     }
+    data |= doubt_of(outcome.draft.confidence, outcome.draft.is_unsure)
     if agent.provide_run_summary:
         steps = outcome.steps
         data["summary"] = [{"tool": s.tool, "arguments": s.arguments, "success": s.result.success} for s in steps]

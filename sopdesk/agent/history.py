@@ -14,6 +14,7 @@ from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import FAULT_CODES, Answer, Citation, Step, every_step
 from sopdesk.answering.drafts import MARKER
 from sopdesk.answering.evidence import Evidence
+from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.retrieval.results import Passage
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 from sopdesk.tools.fitting import cut, newest_that_fit, tokens_in
@@ -48,6 +49,16 @@ def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[Exch
         if each.is_checked:
             state.earlier_answers.append(each.answer)
     state.question_at = len(state.history)
+
+
+def topics_of(earlier: Sequence[Exchange]) -> list[str]:
+    """What the last question was taken to be about. If no search recorded that, the one before it is needed too."""
+    asked = [each for each in earlier if not is_small_talk(each.question)]
+    for step in every_step(asked[-1].steps) if asked else ():
+        if step.tool == SEARCH_DOCS and step.arguments.get("query") == asked[-1].question and step.result.success:
+            data = step.result.data if isinstance(step.result.data, dict) else {}
+            return [data.get("read_with") or asked[-1].question]
+    return [each.question for each in asked[-2:]]
 
 
 def _passages_found(reply: Exchange) -> list[Any]:

@@ -14,7 +14,7 @@ from sopdesk.agent.history import open_history
 from sopdesk.agent.state import Phase
 from sopdesk.agent.turns import take_turn
 from sopdesk.answering.answers import PendingApproval, Step
-from sopdesk.answering.intent import is_small_talk, standalone
+from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.llm.faults import ModelFaultError
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 from sopdesk.tools.calls import Call, read_call
@@ -53,8 +53,7 @@ class Loop:
             and SEARCH_DOCS in self._executor.tools
             and not is_small_talk(state.question)
         ):
-            query = standalone([*state.earlier_questions, state.question])
-            steps = await self._execute([read_call(self._executor.tools, SEARCH_DOCS, {"query": query})])
+            steps = await self._execute([read_call(self._executor.tools, SEARCH_DOCS, {"query": state.question})])
         self._tell(prompt.with_findings(state.question, [step.result for step in steps]))
 
     async def _ask_model(self) -> Phase:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sopdesk.agent.context import RunContext
-from sopdesk.answering.answers import Answer, PendingApproval, Started, Status, Step, StopReason, every_step
+from sopdesk.answering.answers import UNSURE, Answer, PendingApproval, Started, Status, Step, StopReason, every_step
 from sopdesk.answering.drafts import Draft
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.retrieval.results import Notice
+from sopdesk.tools.base import COLLABORATOR_PREFIX
 from sopdesk.tools.remote.servers import is_outside_collaborator
 
 _UNCITED = Notice(code="uncited", message="The answer cites no passage. Check it with HR.")
@@ -64,6 +65,8 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
     state = context.state
     citations = outcome.draft.citations(state.question, lambda: context.services.encoders.reranker)
     is_uncited = outcome.status == "answered" and state.evidence.searches and not citations
+    is_unsure = outcome.status == "answered" and (outcome.draft.is_unsure or _cites_the_unsure(context, outcome))
+    unsure = Notice(code=UNSURE, message=phrases_for(state.question).unsure.rstrip(":："))
     return Answer(
         **dict(started),
         status=outcome.status,
@@ -75,6 +78,15 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
         usage=state.usage,
         citations=citations,
         steps=outcome.steps,
-        warnings=[*state.warnings, *([_UNCITED] if is_uncited else [])],
+        warnings=[*state.warnings, *([_UNCITED] if is_uncited else []), *([unsure] if is_unsure else [])],
         pending_approvals=outcome.pending,
+        confidence=outcome.draft.confidence,
     )
+
+
+def _cites_the_unsure(context: RunContext, outcome: Outcome) -> bool:
+    """A language model must not pass off a collaborator's nearest passages as the answer."""
+    results = [step.result.data for step in outcome.steps if step.tool.startswith(COLLABORATOR_PREFIX)]
+    unsure = [data for data in results if isinstance(data, dict) and data.get("unsure")]
+    doubted = [context.state.evidence.get(source["n"]) for data in unsure for source in data.get("sources", [])]
+    return not outcome.draft.is_copied and any(passage in doubted for passage in outcome.draft.passages)

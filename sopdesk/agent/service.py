@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from sopdesk.access.credentials import Vault
 from sopdesk.agent.assembly import AgentDefinition, Assembly, Version, pin, require_still_allowed, tools_of
 from sopdesk.agent.context import RunContext, Services
-from sopdesk.agent.history import Exchange, exchange_of, open_history
+from sopdesk.agent.history import Exchange, exchange_of, open_history, topics_of
 from sopdesk.agent.run import open_answerers
 from sopdesk.agent.spec import Pinned
 from sopdesk.agent.state import RunState
@@ -135,6 +135,7 @@ class AgentService:
         earlier = [Exchange(*each) for each in self.channel.earlier[-_EXCHANGES_REMEMBERED:]]
         if request.conversation_id:
             earlier, state.earlier_documents = self._earlier(request.conversation_id)
+        state.topics = topics_of(earlier)
         open_history(state, agent, earlier)
         answerers = open_answerers(agent)
         self._load_encoders()

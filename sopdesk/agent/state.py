@@ -25,6 +25,7 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     team: list[Pinned] = []  # the agent, then its collaborators
     attachments: list[Attachment] = []
     earlier_questions: list[str] = []
+    topics: list[str] = []  # the earlier questions that this one may follow on from
     earlier_documents: list[str] = []  # that earlier answers in the history may repeat
     earlier_answers: list[str] = []  # only those that passed their checks
 

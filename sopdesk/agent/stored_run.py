@@ -9,7 +9,7 @@ from functools import partial
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.outcome import answer_of, broken_off, for_asker
 from sopdesk.agent.run import run_agent
-from sopdesk.answering.answers import Answer, Event, Started, every_step
+from sopdesk.answering.answers import UNSURE, Answer, Event, Started, every_step
 from sopdesk.errors import ModelError, StorageError
 from sopdesk.retrieval.results import ELSEWHERE
 from sopdesk.runs.monitoring import Observed, observe
@@ -106,7 +106,8 @@ class StoredRun:
         steps, turns = state.steps[self._steps_before :], state.turns[self._turns_before :]
         question = state.question if self._services.settings.log_questions else None
         observe(Observed(answer, steps, turns, tools, state.rounds, state.seconds, question))
-        columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage")}
+        columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage", "confidence")}
+        columns["unsure"] = any(warning.code == UNSURE for warning in answer.warnings)
         columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(state.seconds * 1000)}
         columns |= {"step_count": len(list(every_step(answer.steps))), "alive_at": datetime.now(UTC)}
         checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None

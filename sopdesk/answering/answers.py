@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
+from itertools import groupby
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -24,11 +25,19 @@ StopReason = Literal[
     "error",
 ]
 FAULT_CODES = ("unknown_citation", "unsupported_figure", "wrong_bracket")  # warnings of a failed check
+UNSURE = "unsure"  # the warning that the quotes are only the nearest passages
 
 
 class Citation(SourceFields, frozen=True):
     n: int
     quote: str
+
+
+def by_source(citations: Sequence[Citation]) -> Iterator[tuple[str, list[Citation]]]:
+    """Neighbours from one place stand together, under a label such as "[1]-[6] leave.md · Sick leave"."""
+    for place, alike in groupby(citations, Citation.in_words):
+        first, *rest = alike
+        yield f"[{first.n}]{f'-[{rest[-1].n}]' if rest else ''} {place}", [first, *rest]
 
 
 class ToolResult(BaseModel, frozen=True):
@@ -92,6 +101,13 @@ class Answer(BaseModel, frozen=True):
     steps: list[Step]
     warnings: list[Notice]
     pending_approvals: list[PendingApproval] = []
+    confidence: float | None = None  # that the citations hold the answer; null if no search was judged
+
+    @property
+    def is_sure(self) -> bool:
+        """It was given as the answer, with no doubt attached."""
+        doubts = (UNSURE, "uncited", *FAULT_CODES)
+        return self.status == "answered" and not any(warning.code in doubts for warning in self.warnings)
 
 
 class Started(BaseModel, frozen=True):

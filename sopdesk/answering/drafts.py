@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from sopdesk.answering.answers import Citation
 from sopdesk.answering.evidence import Evidence
-from sopdesk.answering.lines import ranked_lines
+from sopdesk.answering.supporting import supporting_line
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.retrieval.results import Passage
 from sopdesk.text.locating import places_of
-from sopdesk.text.sections import Section, page_at
+from sopdesk.text.sections import page_at
 
 NOT_FOUND_MARK = "[not_found]"
 # [1] and [1, 2], and what models write instead: [^1], [Source 1], [n=1], 【1†source】.
@@ -34,6 +34,8 @@ class Draft:
     says_not_found: bool = False
     unknown_numbers: tuple[int, ...] = ()  # cited, but never retrieved
     is_copied: bool = False  # from the documents, so no check could fault or mend it
+    confidence: float | None = None
+    is_unsure: bool = False
 
     @property
     def passages(self) -> list[Passage]:
@@ -43,7 +45,7 @@ class Draft:
         found = []
         for n, cited in enumerate(self.cited, 1):
             passage = cited.passage
-            quote = cited.quote or _supporting_line(question, cited.claim, passage, reranker())
+            quote = cited.quote or supporting_line(question, cited.claim, passage, reranker())
             places = places_of(quote, passage.text, self.text)
             page = page_at(passage.pages, places[0].start if places else 0) or passage.page
             found.append(Citation(**{**dict(passage), "page": page}, n=n, quote=quote))
@@ -59,8 +61,3 @@ class Draft:
             self.text,
         )
         return text, {number: evidence.passages[number - 1] for number in numbers}
-
-
-def _supporting_line(question: str, claim: str, passage: Passage, reranker: Reranker) -> str:
-    lines = ranked_lines(question, [Section((passage.section,), passage.text)], reranker, claim=claim)
-    return lines[0].text if lines else passage.text.partition("\n")[0]

@@ -1,8 +1,11 @@
 """The passages that a conversation has retrieved, under the numbers by which they are cited."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
-from sopdesk.retrieval.results import Passage
+from pydantic import Field
+
+from sopdesk.retrieval.results import Finding, Passage
 
 
 @dataclass
@@ -10,6 +13,7 @@ class Evidence:
     passages: list[Passage] = field(default_factory=list)
     searches: int = 0
     hits: int = 0  # passages that this run's searches returned
+    finding: Annotated[Finding | None, Field(exclude=True)] = None  # of the last search
 
     def number(self, passage: Passage) -> int:
         for index, known in enumerate(self.passages):

@@ -10,7 +10,9 @@ class Phrases:
     greeting: str
     quoting: str
     not_found: str
-    nearest: str
+    unsure: str
+    more_lines: str
+    more_sections: str
     outside_brackets: str
     unmatched: str
     stopped: str
@@ -28,7 +30,9 @@ PHRASES: dict[Language, Phrases] = {
         greeting="您好！請問想查哪一項規定？目前未設定語言模型，我會直接引用文件原文。",
         quoting="以下引用文件原文（未設定語言模型）：",
         not_found="文件中找不到明確的答案，請向人資確認。",
-        nearest="最接近的內容如下，但可能與問題無關：",
+        unsure="我無法確定答案。以下只是最接近的段落，不一定適用，請先核對或向人資確認：",
+        more_lines="（另有 {count} 行未列出，請見 {place}）",
+        more_sections="（另有 {count} 節未列出，請見 {place}）",
         unmatched="規定列出了多種情形，我無法判斷問題中的數字或日期屬於哪一種，請核對完整條文。",
         outside_brackets="問題中的數量不在這項規定列出的任何級距內，請向人資確認：",
         stopped="這次查詢在得到答案前就達到上限。請把問題問得更具體，或向人資確認。",
@@ -44,7 +48,9 @@ PHRASES: dict[Language, Phrases] = {
         greeting="您好！请问想查哪一项规定？目前未配置语言模型，我会直接引用文件原文。",
         quoting="以下引用文件原文（未配置语言模型）：",
         not_found="文件中找不到明确的答案，请向人事部门确认。",
-        nearest="最接近的内容如下，但可能与问题无关：",
+        unsure="我无法确定答案。以下只是最接近的段落，不一定适用，请先核对或向人事部门确认：",
+        more_lines="（另有 {count} 行未列出，请见 {place}）",
+        more_sections="（另有 {count} 节未列出，请见 {place}）",
         unmatched="规定列出了多种情形，我无法判断问题中的数字或日期属于哪一种，请核对完整条文。",
         outside_brackets="问题中的数量不在这项规定列出的任何区间内，请向人事部门确认：",
         stopped="这次查询在得到答案前就达到上限。请把问题问得更具体，或向人事部门确认。",
@@ -60,7 +66,9 @@ PHRASES: dict[Language, Phrases] = {
         greeting="Hello! Ask me about the company's rules. No language model is set, so I quote the documents.",
         quoting="Quoted from the documents (no language model is set):",
         not_found="The documents do not seem to answer this. Please ask HR.",
-        nearest="These are the nearest lines, which may not apply:",
+        unsure="I am not sure of the answer. These are only the nearest passages, so check them or ask HR:",
+        more_lines="(Lines not shown: {count}. See {place})",
+        more_sections="(Sections not shown: {count}. See {place})",
         unmatched="This rule lists several cases, and I could not tell which is yours. Please read all of it.",
         outside_brackets="Your figure is in none of the brackets that this rule lists. Please ask HR:",
         stopped="This run reached a limit before it had an answer. Ask a narrower question, or ask HR.",

@@ -85,12 +85,12 @@ def show_run(desk: "Desk", events: "AsyncIterator[Event]") -> "Answer":
 
 
 def show_sources(answer: "Answer | RunRecord") -> None:
+    from sopdesk.answering.answers import by_source
+
     if answer.citations:
         say()
-    for citation in answer.citations:
-        say(f"[{citation.n}] {citation.in_words()}")
-        if citation.quote not in answer.answer:
-            say(f"    {citation.quote}")
+    for source, alike in by_source(answer.citations):
+        say("\n    ".join([source, *(each.quote for each in alike if each.quote not in answer.answer)]))
     for warning in answer.warnings:
         if warning.message not in answer.answer:
             note(f"Warning: {warning.message}")

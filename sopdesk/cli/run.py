@@ -96,7 +96,7 @@ def gaps(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the report as CSV.")] = None,
     as_json: Json = False,
 ) -> None:
-    """List unanswered and down-rated questions by meaning, most frequent first."""
+    """List unanswered, unsure and down-rated questions by meaning, most frequent first."""
     from sopdesk.runs.gaps import as_csv
     from sopdesk.store.paging import Page
 
@@ -107,8 +107,8 @@ def gaps(
     if as_json:
         say_json(Page(items=found))
     elif found:
-        rows = [[gap.count, gap.unanswered, gap.rated_down, _short(gap.question)] for gap in found]
-        say_table(["ASKED", "UNANSWERED", "RATED DOWN", "QUESTION"], rows)
+        rows = [[gap.count, gap.unanswered, gap.unsure, gap.rated_down, _short(gap.question)] for gap in found]
+        say_table(["ASKED", "UNANSWERED", "OF THOSE UNSURE", "RATED DOWN", "QUESTION"], rows)
     else:
         note("No question went unanswered or was rated down.")
 

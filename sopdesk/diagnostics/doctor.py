@@ -9,6 +9,7 @@ from sopdesk.checkup import Checkup
 from sopdesk.diagnostics.health import Health
 from sopdesk.diagnostics.models import check_models
 from sopdesk.errors import ConfigurationError, EmbedderMismatchError, StorageError
+from sopdesk.retrieval.search import Search
 from sopdesk.runs.monitoring import REGISTRY, declare
 from sopdesk.store import agents
 from sopdesk.studio.tools import check_tools
@@ -43,7 +44,7 @@ def warm_up(service: AgentService) -> list[str]:
     encoders.reranker.score([("warm", "up")])
     encoders.embedder.embed_query("warm up")
     try:
-        service.searcher.search(service.services.caller, "warm up", rerank=False)
+        service.searcher.search(service.services.caller, Search("warm up", rerank=False))
     except (EmbedderMismatchError, StorageError) as error:
         faults.append(str(error))
     return faults

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sopdesk.access.authentication import Authentication
 from sopdesk.access.credentials import Vault
 from sopdesk.checkup import Check
-from sopdesk.encoders.loading import Encoders
+from sopdesk.encoders.loading import FORMER_EMBEDDER, Encoders
 from sopdesk.errors import ConfigurationError, NewerDataError, SopdeskError, StorageError
 from sopdesk.parsing.readers.libreoffice import find_program
 from sopdesk.settings import Settings
@@ -72,7 +72,9 @@ class Health:
         with self.database.reading() as connection:
             for base in knowledge_bases.load_all(connection):
                 base.require_embedder(name, dimension)
-        return f"{name} gives {dimension} dimensions."
+        is_kept = name == FORMER_EMBEDDER != self.settings.embedder
+        better = f" The default finds more. See: sopdesk kb reindex --all --embedder {self.settings.embedder}"
+        return f"{name} gives {dimension} dimensions.{better if is_kept else ''}"
 
     def _reranker(self) -> str:
         self.encoders.reranker.score([("leave", "Leave is paid.")])

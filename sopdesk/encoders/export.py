@@ -19,6 +19,7 @@ from sopdesk.encoders.protocols import unit_length
 from sopdesk.encoders.torch_models import load_model, own_prompts
 from sopdesk.errors import SopdeskError
 
+_KEPT_WHOLE = "/mlp/Wo/"  # in ModernBERT, a few huge inputs to these layers would round all the others to zero
 _TRACED = ("annual leave", "Staff get ten days of leave.")
 _CHECKED = ("How do I claim the cost of a taxi?", "Keep the receipt and send the form to Finance within thirty days.")
 
@@ -53,10 +54,11 @@ def _save_tokenizer(model: Any, folder: Path) -> str:
 
 def _save_graph(kind: Kind, model: Any, folder: Path) -> None:
     """The graph holds the model's own pooling, and takes one unpadded text at a time."""
+    import onnx
     import torch
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    if any(getattr(module, "include_prompt", True) is False for module in model):
+    if any(getattr(module, "include_prompt", True) is False for module in model) and any(own_prompts(model)):
         raise ValueError("its pooling leaves the prompt out")
 
     class Whole(torch.nn.Module):  # type: ignore[misc]
@@ -85,11 +87,13 @@ def _save_graph(kind: Kind, model: Any, folder: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
+    nodes = onnx.load(full_precision, load_external_data=False).graph.node
     quantize_dynamic(
         full_precision,
         folder / GRAPH_FILE,
         weight_type=QuantType.QInt8,
         per_channel=True,
+        nodes_to_exclude=[node.name for node in nodes if _KEPT_WHOLE in node.name],
         reduce_range=True,  # or products overflow on x86 processors that lack VNNI
         use_external_data_format=True,  # mapped from disk, so the words that never occur take no memory
     )

@@ -3,6 +3,8 @@
 import logging
 import os
 import threading
+from collections.abc import Callable, Collection
+from functools import cached_property
 from pathlib import Path
 
 from sopdesk.encoders.cache import exported
@@ -15,19 +17,33 @@ from sopdesk.encoders.torch_models import TorchEmbeddingModel, TorchReranker
 from sopdesk.errors import ConfigurationError
 from sopdesk.settings import Settings
 
+FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _REMOTE_PREFIX = "openai-compatible:"
 
 log = logging.getLogger(__name__)
 
 
 class Encoders:
-    def __init__(self, settings: Settings) -> None:
-        self.embedder_name = _full_name(settings.embedder)
-        self._settings = settings
+    def __init__(self, settings: Settings, in_use: Callable[[], Collection[str | None]] = tuple) -> None:
+        """`in_use` gives the embedders of the stored knowledge bases."""
+        self._settings, self._in_use = settings, in_use
         self._threads = settings.encoder_threads or min(_usable_cores(), 8)
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
         self._reranker: Reranker | None = None
+
+    @cached_property
+    def embedder_name(self) -> str:
+        """Unless one is named, knowledge bases that were built with the former default go on with it."""
+        is_named = "embedder" in self._settings.model_fields_set
+        keeps_former = not is_named and FORMER_EMBEDDER in self._in_use()
+        return FORMER_EMBEDDER if keeps_former else _full_name(self._settings.embedder)
+
+    def choose_again(self) -> None:
+        """After the knowledge bases were replaced."""
+        with self._loading:
+            if vars(self).pop("embedder_name", None) != self.embedder_name:
+                self._embedder = None
 
     @property
     def embedder(self) -> Embedder:

@@ -1,12 +1,26 @@
 """What the rest of sopdesk asks of an embedder and a reranker."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A query's vector, with the range in which its embedder's cosines lie."""
+
+    vector: Floats
+    floor: float
+    spread: float
+
+    def likeness(self, other: Floats) -> float:
+        """About 0 for a text on another matter, and 1 for one that answers, whatever the embedder."""
+        return (float(self.vector @ other) - self.floor) / self.spread
 
 
 class Embedder(Protocol):
@@ -20,6 +34,8 @@ class Embedder(Protocol):
         """One unit-length row a text."""
 
     def embed_query(self, text: str) -> Floats: ...
+
+    def towards(self, query: str) -> Direction: ...
 
 
 class Reranker(Protocol):

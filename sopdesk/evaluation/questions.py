@@ -28,8 +28,10 @@ class Question(BaseModel, frozen=True, coerce_numbers_to_str=True):
     evidence: list[str]  # any one of these spans answers it; none means that the documents do not
     kind: str = ""
     answer: str = ""
+    steps: list[str] = []  # of a procedure: all must be quoted, in this order
+    earlier: list[str] = []  # asked first, in the same conversation
 
-    @field_validator("evidence", mode="before")
+    @field_validator("evidence", "steps", "earlier", mode="before")
     @classmethod
     def _spans(cls, given: Any) -> Any:
         """A spreadsheet cell holds one span a line, or a JSON list."""
@@ -39,7 +41,7 @@ class Question(BaseModel, frozen=True, coerce_numbers_to_str=True):
             return json.loads(given)
         return [line for line in given.splitlines() if squash(line)]
 
-    @field_validator("evidence")
+    @field_validator("evidence", "steps")
     @classmethod
     def _not_blank(cls, spans: list[str]) -> list[str]:
         if not all(map(squash, spans)):

@@ -1,6 +1,7 @@
 """Backing up, restoring, and writing the stored files afresh."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +34,7 @@ class Upkeep:
     _indexes: Indexes
     _settings: Settings
     _caller: Caller
+    _on_restored: Callable[[], None]
 
     def __post_init__(self) -> None:
         rules.require_admin(self._caller, "back up, restore or purge")
@@ -50,7 +52,9 @@ class Upkeep:
         def record(connection: sa.Connection) -> None:
             audit.record(connection, self._caller, "restore", Path(file).name)
 
-        return BackupContents(**restore_backup(self._database, Path(file).expanduser(), self._settings.home, record))
+        counts = restore_backup(self._database, Path(file).expanduser(), self._settings.home, record)
+        self._on_restored()
+        return BackupContents(**counts)
 
     def purge(self) -> None:
         """Write the database's and the index's files again, so that nothing deleted is left in them."""

@@ -1,78 +1,136 @@
-"""Finds chunks by keyword and by meaning, and fuses the two into one order."""
+"""Finds chunks by keyword and by meaning, and scores each on the signals that cost nothing more."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp, log
 
-import numpy as np
 import sqlalchemy as sa
 
-from sopdesk.encoders.protocols import Floats
+from sopdesk.encoders.protocols import Direction
+from sopdesk.retrieval.brackets import bracket_verdicts
+from sopdesk.retrieval.coverage import Coverage
 from sopdesk.retrieval.query import Query
+from sopdesk.retrieval.weights import Signals, log_shares, score
 from sopdesk.store.chunks import Chunk, load_visible
 from sopdesk.store.index.protocol import Index, Scores
 from sopdesk.store.scope import Scope
+from sopdesk.text.asking import codes_in
 from sopdesk.text.bm25 import query_vector
+from sopdesk.text.brackets import words_shared
+from sopdesk.text.language import is_chinese
 from sopdesk.text.markers import clause_number
-from sopdesk.text.sections import HEADING_SEPARATOR
+from sopdesk.text.rules import has_figure, has_steps
+from sopdesk.text.wording import Wording
 
 _DEPTH = 200
-_LOOKUP_TERMS, _LOOKUP_HITS = 2, 5
-# Every weight in retrieval is on the scale of the reranker's logits, so that scores simply add.
-_KEYWORD_WEIGHT, _DENSE_WEIGHT, _NAMED_CLAUSE_BONUS = 0.08, 0.35, 3.0
+_KEYWORD_SCALE, _DENSE_SCALE = 0.25, 10.0  # for the rough order that decides which chunks are loaded
+_PROSE = re.compile(r"[.。;；:：|!！]")
+
+
+@dataclass(frozen=True)
+class Hit:
+    chunk: Chunk
+    keyword: float | None
+    dense: float | None  # the cosine, if the search by meaning returned it
+    likeness: float | None  # on the scale of `Direction`
+
+    @property
+    def rough(self) -> float:
+        return _KEYWORD_SCALE * (self.keyword or 0) + _DENSE_SCALE * (self.likeness or 0)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    chunk: Chunk
-    keyword: float | None
-    dense: float | None
-    fused: float
-    is_named: bool  # whether the question cites its clause by number
-    rerank: float | None = None
-    score: float = 0
+    hit: Hit
+    met: frozenset[str]  # the question's words in it and its headings
+    is_wrong_case: bool  # its heading names a bracket that the question's quantity is outside
+    signals: Signals
+    prior: float  # the logarithm of its chance, before the reranker has read it
 
     @property
-    def text(self) -> str:
-        """The chunk under its headings."""
-        section = self.chunk.section
-        return f"{HEADING_SEPARATOR.join(section.context(self.chunk.title))}\n{section.excerpt(self.chunk.span)}"
+    def chunk(self) -> Chunk:
+        return self.hit.chunk
 
 
-def find_candidates(
-    index: Index, connection: sa.Connection, scope: Scope, query: Query | None, vector: Floats | None, limit: int
-) -> list[Candidate]:
-    """Best first. Without `query` the search is by meaning alone, and without `vector` by keyword alone."""
-    depth, weights = max(_DEPTH, limit), query.term_weights() if query else {}
+def find_hits(
+    index: Index, connection: sa.Connection, scope: Scope, query: Query | None, towards: Direction | None, limit: int
+) -> list[Hit]:
+    """Best first. Without `query` the search is by meaning alone, and without `towards` by keyword alone."""
+    depth, weights = max(_DEPTH, limit), query.term_weights if query else {}
     keyword = index.search_sparse(query_vector(weights), scope, depth) if weights else {}
-    dense = index.search_dense(vector, scope, depth) if vector is not None else {}
-    fused = _fused(keyword, dense, depth)
-    if len(weights) <= _LOOKUP_TERMS and len(keyword) <= _LOOKUP_HITS:  # a code or a name, which no embedder knows
-        lead = max(fused.values(), default=0)
-        fused |= {id_: lead + fused[id_] for id_ in keyword}
-    best = sorted(fused, key=lambda id_: (-fused[id_], id_))[:limit]
-    chunks = load_visible(connection, best, scope)
-    found = []
-    for chunk in (chunks[id_] for id_ in best if id_ in chunks):
-        named = query.clauses if query else ()
-        is_named = bool(named) and any(clause_number(heading) in named for heading in chunk.section.headings)
-        score = fused[chunk.id] + _NAMED_CLAUSE_BONUS * is_named
-        found.append(Candidate(chunk, keyword.get(chunk.id), dense.get(chunk.id), score, is_named, score=score))
-    return best_first(found)
+    dense = index.search_dense(towards.vector, scope, depth) if towards else {}
+    rough = _above_floor(keyword, _KEYWORD_SCALE, is_cut=len(keyword) == depth)
+    for id_, value in _above_floor(dense, _DENSE_SCALE / (towards.spread if towards else 1), is_cut=True).items():
+        rough[id_] = rough.get(id_, 0) + value
+    # The best by keyword always come along: no embedder knows a code or a name.
+    best = {*sorted(rough, key=lambda id_: (-rough[id_], id_))[:limit], *list(keyword)[:3]}
+    hits = [
+        Hit(chunk, keyword.get(id_), dense.get(id_), towards.likeness(chunk.vector) if towards else None)
+        for id_, chunk in sorted(load_visible(connection, best, scope).items())
+    ]
+    return sorted(hits, key=lambda hit: -hit.rough)
 
 
-def best_first(candidates: list[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: -candidate.score)
+def _above_floor(scores: Scores, scale: float, is_cut: bool) -> Scores:
+    """The lowest that was fetched is all that a chunk missing from the list can have."""
+    floor = min(scores.values()) if is_cut and scores else 0
+    return {id_: scale * (value - floor) for id_, value in scores.items()}
 
 
-def _fused(keyword: Scores, dense: Scores, depth: int) -> Scores:
-    """Each score is taken above the lowest that was fetched, which is all that a chunk missing from a list can have.
+def scored(query: Query, hits: Sequence[Hit], weights: Signals) -> tuple[list[Candidate], Coverage]:
+    """Best first."""
+    coverage, chunks = Coverage(query), [hit.chunk for hit in hits]
+    in_heading = {path: coverage.met_in(path) for path in {chunk.path for chunk in chunks}}
+    met = [in_heading[chunk.path] | coverage.met_in(chunk.text) for chunk in chunks]
+    coverage.weigh_by(met)
+    shares = [exp(each) for each in log_shares([hit.rough for hit in hits])]
+    of_section: defaultdict[int, list[int]] = defaultdict(list)
+    for at, chunk in enumerate(chunks):
+        of_section[chunk.section_id].append(at)
+    verdicts, in_chinese = bracket_verdicts(query, chunks), is_chinese(query.text)
+    codes = codes_in(query.question)
+    off_subject = _off_subject(query, chunks)
+    likest = max((hit.likeness or 0 for hit in hits), default=0)
 
-    BM25 keeps its own scale: a question that shares only common words with the documents, as one in another language
-    does, should barely count. Cosines are standardised, since each embedder spreads them differently.
-    """
-    keyword_floor = min(keyword.values()) if len(keyword) == depth else 0
-    fused = {id_: _KEYWORD_WEIGHT * (score - keyword_floor) for id_, score in keyword.items()}
-    if dense:
-        floor, spread = min(dense.values()), float(np.std(list(dense.values()))) or 1
-        for id_, score in dense.items():
-            fused[id_] = fused.get(id_, 0) + _DENSE_WEIGHT * (score - floor) / spread
-    return fused
+    def signals(at: int) -> Signals:
+        hit, chunk, text = hits[at], chunks[at], chunks[at].text
+        beside = [other for other in of_section[chunk.section_id] if other != at]
+        in_section = coverage.of_seen(met[at].union(*(met[other] for other in beside)))
+        return {
+            "keyword": (hit.keyword or 0) / 10,
+            "dense": (hit.likeness or 0) - likest,
+            "named": bool(query.clauses)
+            and any(clause_number(each) in query.clauses for each in chunk.section.headings),
+            "code": any(code in Wording(f"{chunk.path} {text}") for code in codes),
+            "other_language": is_chinese(text) != in_chinese,
+            "coverage": coverage.of_seen(met[at]),
+            "section_coverage": in_section,
+            "section_share": sum(shares[other] for other in beside),
+            "section_dense": max(hits[each].likeness or 0 for each in (at, *beside)) - likest,
+            "opens_section": chunk.span.start == 0,
+            "length": log(len(text.encode())),
+            "section_length": log(len(chunk.section.text.encode())),
+            # Contents lists and lists of links have no sentences.
+            "prose": sum(len(line) for line in text.split("\n") if _PROSE.search(line)) / len(text),
+            "table": text.startswith("|"),
+            "bracket": verdicts[at] is True and off_subject[at] < 0.5 and (query.wants_figure or not query.is_chatty),
+            "off_subject": off_subject[at],
+            "figure": query.wants_figure and has_figure(text),
+            "steps": query.shape == "steps" and has_steps(chunk.section),
+        }
+
+    every = [signals(at) for at in range(len(hits))]
+    priors = log_shares([score(weights, each) for each in every])
+    found = [Candidate(hit, met[at], verdicts[at] is False, every[at], priors[at]) for at, hit in enumerate(hits)]
+    return sorted(found, key=lambda candidate: -candidate.prior), coverage
+
+
+def _off_subject(query: Query, chunks: Sequence[Chunk]) -> list[float]:
+    """A question's figure draws it to every rule with brackets. From 0 to 1, how far each falls short on the rest."""
+    if not query.gives_figure or query.is_chatty:
+        return [0] * len(chunks)
+    texts = {chunk.section_id: f"{chunk.path}\n{chunk.section.text[:500]}" for chunk in chunks}
+    shared = [words_shared(query.text, query.added_words, f"{texts[each.section_id]}\n{each.text}") for each in chunks]
+    return [1 - count / max(shared) if max(shared) else 1 for count in shared]

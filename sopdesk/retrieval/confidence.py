@@ -1,50 +1,92 @@
-"""Decides when the passages are only the nearest, and the documents probably do not say.
+"""The signals of whether the quotes answer the question.
 
-The reranker alone is a poor judge: it scores a question in everyday words as low as one that has no answer. So each
-glossary topic that the question raises and the best passages never mention counts against them too.
+The reranker alone is a poor judge: it scores a question in everyday words as low as one that has no answer. So what the
+question raises and the documents never mention counts too.
 """
 
 from collections.abc import Sequence
+from math import log
+from statistics import fmean
 
-from sopdesk.retrieval.candidates import Candidate
+from sopdesk.retrieval.coverage import Coverage
 from sopdesk.retrieval.glossary import Expansion, Glossary, expansions, starter_glossary
+from sopdesk.retrieval.lines import Line
+from sopdesk.retrieval.picks import Pick, chance_of
 from sopdesk.retrieval.query import Query
-from sopdesk.retrieval.results import Passage
-from sopdesk.text.brackets import subject_of, words_shared
+from sopdesk.retrieval.weights import Signals
+from sopdesk.retrieval.windows import Window
+from sopdesk.text.asking import codes_in
+from sopdesk.text.brackets import subject_of
 from sopdesk.text.language import is_chinese
 from sopdesk.text.wording import Wording
 
-_PASSAGES_READ = 3
-_GAP_PENALTY, _MOST_GAPS = 5.0, 2
-_WEAK_BELOW = -9.2
-_UNRELATED_BELOW = 0.3  # cosine
+_UNRELATED_LOGIT, _UNRELATED_LIKENESS = -6.0, 0.3
+_USUAL_LIKENESS, _USUAL_LEAD = 0.8, 0.2  # these stand in when the search was by keyword alone
 
 
-def is_weak(query: Query, ranked: Sequence[Candidate], passages: Sequence[Passage]) -> bool:
-    """Without the reranker's scores, only a search that matched nothing is weak."""
-    logits = [candidate.rerank for candidate in ranked if candidate.rerank is not None]
-    if not logits or ranked[0].is_named:
-        return not passages
-    found = "\n".join(f"{p.document} {p.section} {p.text}" for p in passages[:_PASSAGES_READ])
-    if max(logits) < 0 and _is_off_topic(query, ranked, found):
-        return True
-    return max(logits) - _GAP_PENALTY * min(_gaps(query, found), _MOST_GAPS) < _WEAK_BELOW
+def confidence_signals(
+    query: Query,
+    windows: Sequence[Window],
+    lines: Sequence[Line],
+    picks: Sequence[Pick],
+    coverage: Coverage,
+    is_overview: bool,
+) -> Signals:
+    quoted = [line for line in lines if any(pick.holds(line) for pick in picks)] or lines[:1]
+    best, text = quoted[0].window, "\n".join(f"{p.chunk.path}\n{p.rule.lead_in or ''}\n{p.text}" for p in picks)
+    chance, is_other = min(max(chance_of(picks, lines), 0.02), 0.98), is_chinese(text) != is_chinese(query.text)
+    logit, logits = best.logit or 0, [window.logit for window in windows if window.logit is not None]
+    likeness = max(member.hit.likeness or 0 for member in best.members)
+    likest = sorted((member.hit.likeness or 0 for window in windows for member in window.members), reverse=True)[:10]
+    met, (mentioned, missed) = coverage.met_in(text), _topics(query, text)
+    is_row = picks[0].text.startswith("|") and not is_other
+    return {
+        "bias": 1,
+        "logit": logit,
+        # Both encoders score some questions high against any text, so standing out tells more than the score does.
+        "logit_lead": logit - _mean(logits, 4, _UNRELATED_LOGIT),
+        "likeness_lead": likeness - _mean(likest, 10, _UNRELATED_LIKENESS) if likeness else _USUAL_LEAD,
+        "likeness": likeness or _USUAL_LIKENESS,
+        "chance": log(chance / (1 - chance)),
+        "prior": best.prior,
+        "keyword": log(1 + (best.members[0].hit.keyword or 0)),
+        "coverage": coverage.of_all(met) * (not is_other),
+        "unseen": coverage.unseen * (not is_other),
+        "topic_mentioned": min(mentioned, 2),
+        "topic_missed": min(missed, 2),
+        "same_document": sum(each.chunk.document_id == best.chunk.document_id for each in windows[:5]) / 5,
+        "other_language": is_other,
+        "chinese": is_chinese(query.text),
+        "named": best.members[0].signals["named"],
+        "bracket": any(line.case for line in quoted) and best.signals["bracket"],
+        "off_subject": best.signals["off_subject"],
+        "code_missed": any(code not in Wording(text) for code in codes_in(query.question)),
+        # A row that lacks a word of the question is the row of something else.
+        "row": is_row,
+        "row_lacks": is_row * (1 - coverage.of_seen(met)),
+        "row_unseen": is_row * coverage.unseen,
+        "overview": is_overview,
+        "wants_figure": query.wants_figure,
+        "wants_steps": query.shape != "rule",
+        "length": log(len(query.text.encode())),
+        "chatty": query.is_chatty,
+    }
 
 
-def _is_off_topic(query: Query, ranked: Sequence[Candidate], found: str) -> bool:
-    """Nothing ties it to the documents: no glossary term, no word and no likeness in meaning."""
-    likeness = max((candidate.dense for candidate in ranked if candidate.dense is not None), default=1)
-    return likeness < _UNRELATED_BELOW and not query.expansions and not words_shared(query.text, (), found)
+def _mean(values: Sequence[float], at_least: int, unrelated: float) -> float:
+    """A very small knowledge base is filled up with texts on other matters."""
+    return fmean([*values, *[unrelated] * (at_least - len(values))])
 
 
-def _gaps(query: Query, found: str) -> int:
+def _topics(query: Query, found: str) -> tuple[int, int]:
+    """How many of the glossary topics that the question raises are mentioned, and how many are not."""
+    topics = [expansion for expansion in query.expansions if expansion.is_topic and subject_of(expansion.said)]
+    if not topics:
+        return 0, 0
     wording = Wording(found)
     raised = {topic.means for topic in expansions(found, Glossary([]), [starter_glossary()])}
-    topics = [expansion for expansion in query.expansions if expansion.is_topic and subject_of(expansion.said)]
     mentioned = sum(topic.means in raised or any(name in wording for name in _names(topic)) for topic in topics)
-    # Sharing no word catches a topic that no glossary knows. Across languages it tells nothing by itself.
-    is_comparable = bool(topics) or is_chinese(query.text) == is_chinese(found)
-    return len(topics) - mentioned + (not mentioned and is_comparable and not words_shared(query.text, (), found))
+    return mentioned, len(topics) - mentioned
 
 
 def _names(topic: Expansion) -> list[str]:

@@ -10,19 +10,21 @@ from sopdesk.text.sentences import sentence_spans
 PASSAGE_BYTES = 1500
 
 
-def widen(section: Section, match: Span, taken: Sequence[Span] = ()) -> Span:
+def widen(section: Section, match: Span, taken: Sequence[Span] = (), size: int = PASSAGE_BYTES) -> Span:
     """As much around the match as fits, in whole lines if possible, short of passages that were already taken."""
     floor = max((span.end for span in taken if span.end <= match.start), default=0)
     ceiling = min((span.start for span in taken if span.start >= match.end), default=len(section.text))
     text = section.text
 
     def fits(start: int, end: int) -> bool:
-        return floor <= start and end <= ceiling and len(section.excerpt(Span(start, end)).encode()) <= PASSAGE_BYTES
+        return floor <= start and end <= ceiling and len(section.excerpt(Span(start, end)).encode()) <= size
 
     if fits(0, len(text)):
         return Span(0, len(text))
     lines = [line for line in line_spans(text) if not TABLE_RULE.fullmatch(line.of(text))]
     touched = [line for line in lines if line.end > match.start and line.start < match.end]
+    if not touched:
+        return match
     if not fits(touched[0].start, touched[-1].end):
         return _grown(match, [sentence for line in lines for sentence in sentence_spans(text, line)], fits)
     span = Span(touched[0].start, touched[-1].end)

@@ -9,9 +9,11 @@ from sopdesk.errors import InvalidInputError, TooLargeError
 from sopdesk.text.fold import tidy
 
 Mode = Literal["hybrid", "keyword", "semantic"]
+Verdict = Literal["sure", "unsure", "outside_brackets", "not_found"]
 
 DEFAULT_TOP_K, MAX_TOP_K = 5, 50
 LONGEST_QUESTION = 4000
+_WEAK_BELOW = 0.3
 ELSEWHERE = ""  # the `document_id` of what an outside agent cited
 
 
@@ -58,7 +60,28 @@ class SearchResult(BaseModel, frozen=True):
     passages: list[Passage]
     also_searched: list[str] = []  # what the glossary added
     weak: bool = False  # the passages are only the nearest: the documents probably do not say
+    confidence: float | None = None  # that the best of them hold the answer; null without reranking
     warnings: list[Notice] = []
+
+
+class Quote(BaseModel, frozen=True):
+    passage: Passage
+    text: str  # a part of the passage, word for word
+    lead_in: str | None = None  # what introduces its list, or heads its table, if that stands apart
+    lines_left_out: int = 0
+
+
+class Finding(BaseModel, frozen=True):
+    verdict: Verdict = "not_found"
+    confidence: float | None = 0  # that the quotes hold the answer
+    quotes: list[Quote] = []
+    sections_left_out: int = 0
+    lists_cases: bool = False  # and which of them is the asker's could not be told
+    topic: str = ""  # the question that a further one would follow on from
+
+    @property
+    def is_weak(self) -> bool:
+        return self.confidence is not None and self.confidence < _WEAK_BELOW
 
 
 def checked_question(text: str, kind: str) -> str:

@@ -1,9 +1,9 @@
 """From a query to passages."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import partial
-from itertools import islice
+from functools import cache, partial
 from typing import get_args
 
 import sqlalchemy as sa
@@ -11,73 +11,138 @@ import sqlalchemy as sa
 from sopdesk.access import rules
 from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
+from sopdesk.encoders.protocols import Direction
 from sopdesk.errors import InvalidInputError
-from sopdesk.retrieval.candidates import find_candidates
-from sopdesk.retrieval.confidence import is_weak
+from sopdesk.retrieval.candidates import Hit, find_hits
+from sopdesk.retrieval.findings import finding_of
+from sopdesk.retrieval.follow_ups import follow_up_signals
 from sopdesk.retrieval.glossary import Expansion, Glossary, starter_glossary
+from sopdesk.retrieval.inquiry import Inquiry, inquire, judge
 from sopdesk.retrieval.query import Query, prepare
-from sopdesk.retrieval.reranking import reranked, with_brackets_first, with_close_calls_settled
-from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult, checked_question
-from sopdesk.retrieval.selection import distinct_passages
+from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Finding, Mode, Notice, SearchResult, checked_question
+from sopdesk.retrieval.selection import best_passages
+from sopdesk.retrieval.spelling import respelled
+from sopdesk.retrieval.weights import Weights, fitted, score
+from sopdesk.retrieval.windows import windows_of
 from sopdesk.settings import Settings
-from sopdesk.store import documents, glossary
+from sopdesk.store import chunks, documents, glossary
+from sopdesk.store.chunks import Chunk
 from sopdesk.store.database import Database
 from sopdesk.store.index.catching_up import Space
 from sopdesk.store.index.opening import Indexes
 from sopdesk.store.knowledge_bases import KnowledgeBase
 from sopdesk.store.scope import Scope
+from sopdesk.text.follow_ups import completed, topic_of
 
-_CHUNKS_PER_PASSAGE = 10  # several chunks often widen to one passage
+_CHUNKS_PER_PASSAGE = 8  # several chunks often widen to one passage
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str
+    knowledge_bases: Sequence[str] | None = None
+    mode: Mode = "hybrid"
+    rerank: bool = True
+    top_k: int = DEFAULT_TOP_K
+    as_of: date | None = None
+    explain: bool = False
+    for_answer: bool = False  # then the reranker judges the best passages even if it may not reorder them
+    earlier: Sequence[str] = ()  # questions that this one may follow on from, oldest first
+    sure_from: float | None = None  # in place of the setting
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What one caller may search, and the words that are defined there."""
+
+    bases: list[KnowledgeBase]
+    notices: list[Notice]
+    scope: Scope
+    own_words: Glossary
+    general_words: list[Glossary]
 
 
 class Searcher:
     def __init__(self, database: Database, indexes: Indexes, encoders: Encoders, settings: Settings) -> None:
-        self._database, self._encoders, self._settings = database, encoders, settings
+        self._database, self.encoders, self._settings = database, encoders, settings
         self._indexes, self._started = indexes, datetime.now(UTC)
+        self.weights: Weights = fitted()
 
-    def search(
-        self,
-        caller: Caller,
-        text: str,
-        knowledge_bases: Sequence[str] | None = None,
-        mode: Mode = "hybrid",
-        rerank: bool = True,
-        top_k: int = DEFAULT_TOP_K,
-        as_of: date | None = None,
-        explain: bool = False,
-    ) -> SearchResult:
-        text = checked_question(text, "query")
-        if mode not in get_args(Mode):
-            raise InvalidInputError(f"mode is hybrid, keyword or semantic, not {mode!r}.")
-        if not 1 <= top_k <= MAX_TOP_K:
-            raise InvalidInputError(f"top_k must be from 1 to {MAX_TOP_K}, not {top_k}.")
-        with self._database.reading() as connection:
-            bases, notices = self._searchable(connection, caller, knowledge_bases)
-            ids = tuple(base.id for base in bases)
-            scope = Scope(ids, rules.document_groups(caller), as_of or self._settings.today())
-            query = _prepared(connection, text, scope)
-        if not bases:
-            return SearchResult(passages=[], weak=True, warnings=notices)
-
-        vector = None if mode == "keyword" else self._encoders.embedder.embed_query(query.text)
-        space = self._space_of(bases, None if vector is None else len(vector))
-        by_keyword, limit = None if mode == "semantic" else query, max(top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
-        find = partial(find_candidates, scope=scope, query=by_keyword, vector=vector, limit=limit)
-        candidates = self._indexes.use(space, find)
-        if rerank and candidates:
-            reranker = self._encoders.reranker
-            candidates = with_brackets_first(query, reranked(query, candidates, reranker, top_k))
-            candidates = with_close_calls_settled(query, candidates, reranker)
-        else:
-            candidates = with_brackets_first(query, candidates)
-        names = {base.id: base.name for base in bases}
-        passages = list(islice(distinct_passages(text, candidates, names, explain), max(top_k, DEFAULT_TOP_K)))
-        return SearchResult(
-            passages=passages[:top_k],
-            also_searched=query.added_words,
-            weak=is_weak(query, candidates, passages),
-            warnings=notices,
+    def search(self, caller: Caller, asked: Search) -> tuple[SearchResult, Finding]:
+        text = checked_question(asked.text, "query")
+        if asked.mode not in get_args(Mode):
+            raise InvalidInputError(f"mode is hybrid, keyword or semantic, not {asked.mode!r}.")
+        if not 1 <= asked.top_k <= MAX_TOP_K:
+            raise InvalidInputError(f"top_k must be from 1 to {MAX_TOP_K}, not {asked.top_k}.")
+        reach = self.reach(caller, asked)
+        if not reach.bases:
+            return SearchResult(passages=[], weak=True, warnings=reach.notices), Finding()
+        inquiry, topic = self._best_reading(reach, asked, [*asked.earlier, text])
+        names = {base.id: base.name for base in reach.bases}
+        sure_from = self._settings.sure_from if asked.sure_from is None else asked.sure_from
+        finding = finding_of(inquiry, names, sure_from).model_copy(update={"topic": topic})
+        windows = inquiry.windows if asked.rerank else windows_of(inquiry.query, inquiry.candidates)
+        result = SearchResult(
+            passages=best_passages(windows, names, max(asked.top_k, DEFAULT_TOP_K), asked.explain)[: asked.top_k],
+            also_searched=inquiry.query.added_words,
+            weak=finding.is_weak if inquiry.lines else not windows,
+            confidence=finding.confidence if inquiry.lines else None,
+            warnings=reach.notices,
         )
+        return result, finding
+
+    def reach(self, caller: Caller, asked: Search) -> Reach:
+        with self._database.reading() as connection:
+            bases, notices = self._searchable(connection, caller, asked.knowledge_bases)
+            ids = tuple(base.id for base in bases)
+            scope = Scope(ids, rules.document_groups(caller), asked.as_of or self._settings.today())
+            own = [Expansion(entry.term, tuple(entry.means), is_own=True) for entry in glossary.load(connection, ids)]
+            pairs = glossary.defined_in_documents(connection, scope)
+        defined = [Expansion(one, (other,)) for pair in pairs for one, other in (pair, pair[::-1])]
+        return Reach(bases, notices, scope, Glossary(own), [Glossary(defined), starter_glossary()])
+
+    def read(self, reach: Reach, asked: Search, question: str, topic: str = "") -> Inquiry:
+        """One reading of a question."""
+        query, towards, hits = self._found(reach, asked, question, topic)
+        if towards:
+            mended = respelled(question, (f"{hit.chunk.path} {hit.chunk.text}" for hit in hits), self.encoders.embedder)
+            if mended != question:
+                query, towards, hits = self._found(reach, asked, mended, topic)
+        inquiry = inquire(query, towards, hits, self.weights)
+        if hits and (asked.rerank or asked.for_answer):
+            outline = cache(partial(self._outline, reach.scope))
+            at_least = asked.top_k if asked.top_k > DEFAULT_TOP_K else 0
+            judge(inquiry, self.encoders.reranker, lambda chunk: outline(chunk.document_id), self.weights, at_least)
+        return inquiry
+
+    def _best_reading(self, reach: Reach, asked: Search, questions: Sequence[str]) -> tuple[Inquiry, str]:
+        """Also returns the question that a further one would follow on from."""
+        *before, question = questions
+        if not before:
+            return self.read(reach, asked, question), question
+        earlier = self._best_reading(reach, asked, before)[1] if len(before) > 1 else before[0]
+        if whole := completed(earlier, question):
+            return self.read(reach, asked, whole), whole
+        alone, following = (self.read(reach, asked, question, topic) for topic in ("", topic_of(earlier, question)))
+        if not (alone.lines and following.lines):
+            return (alone, question) if alone.lines or not following.lines else (following, earlier)
+        follows = score(self.weights.follow_up, follow_up_signals(alone, following, self.encoders.reranker)) > 0
+        return (following, earlier) if follows else (alone, question)
+
+    def _found(
+        self, reach: Reach, asked: Search, question: str, topic: str
+    ) -> tuple[Query, Direction | None, list[Hit]]:
+        query = prepare(question, reach.own_words, reach.general_words, topic)
+        towards = None if asked.mode == "keyword" else self.encoders.embedder.towards(query.text)
+        space = self._space_of(reach.bases, len(towards.vector) if towards else None)
+        by_keyword = None if asked.mode == "semantic" else query
+        limit = max(asked.top_k, DEFAULT_TOP_K) * _CHUNKS_PER_PASSAGE
+        find = partial(find_hits, scope=reach.scope, query=by_keyword, towards=towards, limit=limit)
+        return query, towards, self._indexes.use(space, find)
+
+    def _outline(self, scope: Scope, document_id: str) -> list[Chunk]:
+        with self._database.reading() as connection:
+            return chunks.whole_sections(connection, document_id, scope)
 
     def check(self, caller: Caller, knowledge_bases: Sequence[str] | None) -> None:
         """Raise what a search of these knowledge bases would."""
@@ -91,7 +156,7 @@ class Searcher:
     def _searchable(
         self, connection: sa.Connection, caller: Caller, names: Sequence[str] | None
     ) -> tuple[list[KnowledgeBase], list[Notice]]:
-        embedder = self._encoders.embedder_name
+        embedder = self.encoders.embedder_name
         chosen = [base.as_seen_since(self._started, embedder) for base in rules.readable(connection, caller, names)]
         filled = [base for base in chosen if documents.exists(connection, rules.readable_documents(caller, [base]))]
         for base in filled:
@@ -100,17 +165,10 @@ class Searcher:
         return filled, [_empty_notice(base) for base in empty]
 
     def _space_of(self, bases: Sequence[KnowledgeBase], query_dimension: int | None) -> Space:
-        name, dimension = self._encoders.embedder_name, query_dimension or bases[0].dimension or 0
+        name, dimension = self.encoders.embedder_name, query_dimension or bases[0].dimension or 0
         for base in bases:
             base.require_embedder(name, dimension)
         return Space(name, dimension)
-
-
-def _prepared(connection: sa.Connection, text: str, scope: Scope) -> Query:
-    own = [Expansion(entry.term, tuple(entry.means)) for entry in glossary.load(connection, scope.knowledge_base_ids)]
-    pairs = glossary.defined_in_documents(connection, scope)
-    defined = [Expansion(one, (other,)) for pair in pairs for one, other in (pair, pair[::-1])]
-    return prepare(text, Glossary(own), [Glossary(defined), starter_glossary()])
 
 
 def _empty_notice(base: KnowledgeBase) -> Notice:

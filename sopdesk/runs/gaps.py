@@ -22,23 +22,25 @@ from sopdesk.store.tables import runs as table
 from sopdesk.text.fold import to_simplified
 
 MOST_RUNS = 5000
-_ALIKE = 0.75  # cosine
+_ALIKE = 0.71  # of the way from the cosine of unrelated texts to 1
 _EXAMPLES = 5
 
 
 class Gap(BaseModel, frozen=True):
     question: str  # the wording asked most often
     count: int
-    unanswered: int
+    unanswered: int  # with the unsure ones
     rated_down: int
     last_asked_at: datetime
     other_wordings: list[str]
     comments: list[str]
+    unsure: int = 0
 
 
 class _Asked(BaseModel, frozen=True):
     question: str
     is_unanswered: bool
+    unsure: bool
     rating: str | None
     comment: str | None
     created_at: datetime
@@ -52,11 +54,10 @@ def find_gaps(
     if days is not None and days < 1:
         raise InvalidInputError(f"days must be 1 or more, not {days}.")
     days = min(days or settings.run_retention_days, settings.run_retention_days)
-    unanswered = (table.c.status == "not_found") | (
-        (table.c.status == "stopped") & (table.c.stop_reason != "cancelled")
-    )
+    gave_up = (table.c.status == "stopped") & (table.c.stop_reason != "cancelled")
+    unanswered = (table.c.status == "not_found") | table.c.unsure | gave_up
     query = (
-        sa.select(table.c.question, unanswered.label("is_unanswered"), *table.c["rating", "comment", "created_at"])
+        sa.select(unanswered.label("is_unanswered"), *table.c["question", "unsure", "rating", "comment", "created_at"])
         .where(unanswered | (table.c.rating == "down"), table.c.created_at >= runs.days_ago(days))
         .where(table.c.agent_version.is_not(None))  # trying a draft is not an employee's question
         .order_by(table.c.created_at.desc())
@@ -71,10 +72,11 @@ def _grouped(asked: Sequence[_Asked], embedder: Embedder) -> list[list[_Asked]]:
     """Each wording joins the nearest commoner one that leads a group, so groups cannot drift from topic to topic."""
     wordings = [question for question, _ in Counter(each.question for each in asked).most_common()]
     vectors = np.stack([embedder.embed_query(to_simplified(question)) for question in wordings])
+    floor = embedder.towards(wordings[0]).floor
     leaders: list[int] = []
     leader_of: dict[str, int] = {}
     for index, wording in enumerate(wordings):
-        likeness = vectors[leaders] @ vectors[index]
+        likeness = (vectors[leaders] @ vectors[index] - floor) / (1 - floor)
         if leaders and likeness.max() >= _ALIKE:
             leader_of[wording] = leaders[int(likeness.argmax())]
         else:
@@ -97,6 +99,7 @@ def _gap(group: Sequence[_Asked]) -> Gap:
         last_asked_at=max(each.created_at for each in group),
         other_wordings=others[:_EXAMPLES],
         comments=[each.comment for each in rated_down if each.comment][:_EXAMPLES],
+        unsure=sum(each.unsure for each in group),
     )
 
 
@@ -108,7 +111,7 @@ def as_csv(gaps: Sequence[Gap]) -> bytes:
     for gap in gaps:
         counts = [gap.count, gap.unanswered, gap.rated_down, gap.last_asked_at.isoformat(timespec="seconds")]
         examples = ["\n".join(map(_as_text, texts)) for texts in (gap.other_wordings, gap.comments)]
-        writer.writerow([_as_text(gap.question), *counts, *examples])
+        writer.writerow([_as_text(gap.question), *counts, *examples, gap.unsure])
     return output.getvalue().encode("utf-8-sig")
 
 

@@ -29,6 +29,7 @@ class Totals(BaseModel, frozen=True):
     p95_ms: int
     input_tokens: int
     output_tokens: int
+    unsure: int = 0  # of those answered
 
 
 class DayTotals(Totals, frozen=True):
@@ -47,7 +48,7 @@ def insights(database: Database, settings: Settings, caller: Caller, days: int) 
         raise InvalidInputError(f"days must be from 1 to {MOST_DAYS}, not {days}.")
     days, zone, columns = min(days, settings.run_retention_days), settings.time_zone, tables.runs.c
     by_day: dict[date, list[Any]] = {settings.today() - timedelta(ago): [] for ago in reversed(range(days))}
-    query = sa.select(*columns["created_at", "status", "rating", "duration_ms", "usage", "step_count"])
+    query = sa.select(*columns["created_at", "status", "rating", "duration_ms", "usage", "step_count", "unsure"])
     query = query.where(columns.created_at >= runs.days_ago(days + 1), columns.agent_version.is_not(None))
     with database.reading() as connection:
         for row in connection.execute(query):
@@ -68,6 +69,7 @@ def _totals(rows: Sequence[Any]) -> Totals:
     return Totals(
         questions=len(rows),
         answered=statuses["answered"],
+        unsure=sum(row.unsure for row in rows),
         not_found=statuses["not_found"],
         rated_up=ratings["up"],
         rated_down=ratings["down"],

@@ -49,6 +49,8 @@ class RunSummary(BaseModel, frozen=True):
     created_at: datetime
     as_of: date | None = None
     door: ChannelName | None = None  # null: sopdesk's own API, console or command line
+    confidence: float | None = None
+    unsure: bool = False
 
 
 class RunRecord(RunSummary, frozen=True):

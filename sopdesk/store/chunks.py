@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import sqlalchemy as sa
@@ -10,11 +11,13 @@ from numpy.typing import NDArray
 
 from sopdesk.store.scope import Scope, visible_editions
 from sopdesk.store.tables import chunks, documents, editions, sections
-from sopdesk.text.sections import Section, Span
+from sopdesk.text.sections import HEADING_SEPARATOR, Section, Span
 
 VECTOR_TYPE = np.dtype("<f4")
 
 CHUNKS_TO_DOCUMENTS = chunks.join(sections).join(editions).join(documents)
+_ORIGIN = (*editions.c["title", "number", "effective_from", "document_id"], *documents.c["path", "knowledge_base_id"])
+_MOST_SECTIONS = 2000
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ class Chunk:
     document_id: str
     document: str
     knowledge_base_id: str
+
+    @cached_property
+    def text(self) -> str:
+        return self.section.excerpt(self.span)
+
+    @cached_property
+    def path(self) -> str:
+        """The headings above it, from the file's name down."""
+        return HEADING_SEPARATOR.join(self.section.context(self.title, self.document))
 
 
 def insert_sections(connection: sa.Connection, edition_id: int, new: Sequence[EmbeddedSection], embedder: str) -> None:
@@ -92,11 +104,7 @@ def spans_in(connection: sa.Connection, ids: Collection[int], embedder: str | No
 def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: Scope) -> dict[int, Chunk]:
     """Those of the chunks that still exist and lie in the scope, whatever the index believes."""
     query = (
-        sa.select(
-            *(chunks.c.id, chunks.c.start, chunks.c.end, chunks.c.vector, chunks.c.section_id),
-            *(editions.c.title, editions.c.number, editions.c.effective_from),
-            *(editions.c.document_id, documents.c.path, documents.c.knowledge_base_id),
-        )
+        sa.select(*chunks.c["id", "start", "end", "vector", "section_id"], *_ORIGIN)
         .select_from(CHUNKS_TO_DOCUMENTS)
         .where(chunks.c.id.in_(chunk_ids), visible_editions(scope))
     )
@@ -108,6 +116,18 @@ def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: S
         )
         for chunk_id, start, end, vector, section_id, *origin in rows
     }
+
+
+def whole_sections(connection: sa.Connection, document_id: str, scope: Scope) -> list[Chunk]:
+    """The sections of the edition in the scope, in order, each as one chunk with no vector."""
+    query = sa.select(sections.c.id, *_ORIGIN).select_from(sections.join(editions).join(documents))
+    query = query.where(documents.c.id == document_id, visible_editions(scope)).order_by(sections.c.id)
+    rows = connection.execute(query.limit(_MOST_SECTIONS)).all()
+    by_id = load_sections(connection, sections.c.id.in_([row.id for row in rows]))
+    return [
+        Chunk(0, Span(0, len(by_id[id_].text)), np.empty(0, VECTOR_TYPE), id_, by_id[id_], *origin)
+        for id_, *origin in rows
+    ]
 
 
 def delete_in_knowledge_base(connection: sa.Connection, knowledge_base_id: str, where: sa.ColumnElement[bool]) -> None:

@@ -14,7 +14,7 @@ from sopdesk.store.backend import WAIT_SECONDS, Backend
 from sopdesk.store.postgres import Postgres
 from sopdesk.store.sqlite import Sqlite
 
-SCHEMA_VERSION = "0002"
+SCHEMA_VERSION = "0003"
 MIGRATIONS = Path(__file__).with_name("migrations")
 FILE_NAME = "sopdesk.db"
 _VERSION = "SELECT version_num FROM alembic_version"

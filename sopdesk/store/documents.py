@@ -73,6 +73,7 @@ def insert(connection: sa.Connection, source: Source, path: str) -> str:
 
 def move(connection: sa.Connection, document_id: str, source: Source, path: str) -> None:
     connection.execute(documents.update().where(documents.c.id == document_id).values(source_id=source.id, path=path))
+    record_changes(connection, [document_id])  # its name is indexed
 
 
 def delete(connection: sa.Connection, document_id: str) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sopdesk.errors import EmbedderMismatchError
 from sopdesk.store import chunks, tables
 from sopdesk.store.changes import record_changes
-from sopdesk.store.database import new_id
+from sopdesk.store.database import Database, new_id
 
 DEFAULT = "default"
 
@@ -51,6 +51,11 @@ class KnowledgeBase(BaseModel, frozen=True):
 
 def load_all(connection: sa.Connection) -> list[KnowledgeBase]:
     return [KnowledgeBase(**row) for row in connection.execute(_table.select().order_by(_table.c.name)).mappings()]
+
+
+def embedders_in_use(database: Database) -> list[str | None]:
+    with database.reading() as connection:
+        return list(connection.scalars(sa.select(_table.c.embedder).distinct()))
 
 
 def load(connection: sa.Connection, name: str) -> KnowledgeBase | None:

@@ -35,6 +35,8 @@ class RunRow(BaseModel, frozen=True):
     door: str | None
     context_id: str | None
     message_id: str | None
+    confidence: float | None
+    unsure: bool
     reply: dict[str, Any] | None
 
 

@@ -262,6 +262,8 @@ runs = Table(
     Column("endpoint_id", Text),  # these three are set if the run is an A2A task
     Column("context_id", Text, index=True),
     Column("message_id", Text),
+    Column("confidence", sa.Float),
+    Column("unsure", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("ix_runs_created_at", "created_at"),
 )
 

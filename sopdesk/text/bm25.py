@@ -20,8 +20,8 @@ def clause_term(number: str) -> str:
     return f"§{number}"
 
 
-def chunk_vector(title: str, section: Section, span: Span) -> dict[int, float]:
-    heading_terms, heading_bytes = _heading_terms(section.context(title))
+def chunk_vector(title: str, path: str, section: Section, span: Span) -> dict[int, float]:
+    heading_terms, heading_bytes = _heading_terms(section.context(title, path))
     body = section.excerpt(span)
     return term_weights([*heading_terms, *terms(body)], (heading_bytes + len(body.encode())) / _TYPICAL_BYTES)
 

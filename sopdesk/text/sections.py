@@ -4,11 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
 from typing import NamedTuple
+
+from sopdesk.text.fold import squash
 
 HEADING_SEPARATOR = " > "
 
+_LINE = re.compile(r"[^\n]+")
 TABLE_RULE = re.compile(r"\|(?: --- \|)+")
 _TABLE = re.compile(rf"^(\|.*)\n{TABLE_RULE.pattern}$((?:\n\|.*(?=\n|\Z)(?!\n{TABLE_RULE.pattern}$))*)", re.MULTILINE)
 
@@ -19,6 +23,12 @@ class Span(NamedTuple):
 
     def of(self, text: str) -> str:
         return text[self.start : self.end]
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 class TableSpans(NamedTuple):
@@ -36,9 +46,9 @@ class Section:
     def path(self) -> str:
         return HEADING_SEPARATOR.join(self.headings)
 
-    def context(self, title: str) -> tuple[str, ...]:
+    def context(self, title: str, path: str = "") -> tuple[str, ...]:
         """What a chunk needs in front of it to make sense alone."""
-        return self.headings if self.headings[:1] == (title,) else (title, *self.headings)
+        return (full_title(title, path), *self.headings[self.headings[:1] == (title,) :])
 
     def page_at(self, offset: int) -> int | None:
         return page_at(self.pages, offset)
@@ -62,9 +72,16 @@ class Section:
         )
 
 
+@lru_cache(maxsize=1024)
+def full_title(title: str, path: str) -> str:
+    """The title, after the file's name if that says more: a site, a subject or a document number."""
+    name = re.sub(r"[_\s]+|(?<=[a-z])-(?=[a-z])", " ", PurePosixPath(path).stem).strip()
+    return title if squash(name) in squash(title) else f"{name}: {title}"
+
+
 def page_at(pages: tuple[tuple[int, int], ...], offset: int) -> int | None:
     return pages[max(bisect_right(pages, offset, key=lambda turn: turn[0]) - 1, 0)][1] if pages else None
 
 
-def line_spans(text: str) -> Iterator[Span]:
-    return (Span(*line.span()) for line in re.finditer(r"[^\n]+", text))
+def line_spans(text: str, within: Span | None = None) -> Iterator[Span]:
+    return (Span(*line.span()) for line in _LINE.finditer(text, *(within or ())))

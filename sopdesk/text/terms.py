@@ -5,7 +5,6 @@ Chinese has no spaces and employees' words are in no dictionary, so it is indexe
 
 import re
 import threading
-from collections.abc import Collection
 from functools import lru_cache
 
 import Stemmer
@@ -55,7 +54,6 @@ def words(text: str) -> tuple[str, ...]:
     )
 
 
-def names_heading(asked: Collection[str], heading: str) -> bool:
-    """Whether a question's terms hold all the words of a heading, its number apart."""
-    subject = {term for term in terms(heading) if term.isalpha() and len(term) > 1}
-    return bool(subject) and subject.issubset(asked)
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Where each of `words` stands."""
+    return [token.span() for token in _TOKEN.finditer(fold(text)) if token.lastindex]

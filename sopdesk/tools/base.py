@@ -64,3 +64,8 @@ class Offer:
 
 def always(tool: Tool) -> Callable[[Any], Tool]:
     return lambda _settings: tool
+
+
+def doubt_of(confidence: float | None, is_unsure: bool) -> dict[str, Any]:
+    """What the result of a collaborator says of how sure it is."""
+    return ({} if confidence is None else {"confidence": confidence}) | ({"unsure": True} if is_unsure else {})

@@ -20,6 +20,8 @@ class ToolContext:
     warnings: list[Notice] = field(default_factory=list)
     attachments: Sequence[Attachment] = ()
     hops: int = 0
+    question: str = ""  # in the asker's own words
+    earlier: Sequence[str] = ()  # what it may follow on from
     idempotency_key: str | None = None  # of the call in hand, if it has side effects
 
     def warn(self, code: str, message: str) -> None:

@@ -74,7 +74,7 @@ def test_a_failed_model_download_gets_a_clear_message(tmp_path):
             "ingest", folder, SOPDESK_HOME=tmp_path / "home", HF_ENDPOINT=hub.url, no_proxy="*", **empty_caches
         )
     assert (done.code, done.out) == (1, "")
-    assert "paraphrase-multilingual-MiniLM-L12-v2" in done.err.partition("Error: ")[2]
+    assert "granite-embedding-97m-multilingual-r2" in done.err.partition("Error: ")[2]
     assert "SOPDESK_EMBEDDER" in done.err
     assert "Traceback" not in done.err
 

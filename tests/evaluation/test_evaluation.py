@@ -18,6 +18,12 @@ def test_quality_floor_on_the_sample_handbook(handbook):
     assert scores.declined_answerable <= 0.1 and scores.declined_unanswerable >= 0.3
 
 
+def test_sure_answers_on_the_sample_handbook_are_right(handbook):
+    questions = read_questions(HANDBOOK.parent / "questions.jsonl")
+    scores = evaluate(handbook, questions, ["answers"]).modes["answers"].overall
+    assert scores.precision >= 0.9 and scores.sure_and_right >= 0.7 and scores.held_back >= 0.8
+
+
 def test_only_the_start_of_a_passage_counts():
     question = Question(id="1", question="?", evidence=["ten days"])
     assert holds_evidence(question, "TEN, days") and not holds_evidence(question, "x" * 1500 + "ten days")
@@ -70,6 +76,9 @@ def test_the_command_scores_lists_misses_and_fails_under(desk, tmp_path, encoder
     assert (modes["reranked"]["overall"]["mrr"], modes["reranked"]["by_kind"]["plain"]["hit_at_1"]) == (0.5, 1)
     assert modes["answers"]["overall"]["figures_agree"] == 1
     assert (desk.runs.list().items, desk.gaps()) == ([], [])
+
+    assert (modes["answers"]["overall"]["shown"], modes["answers"]["by_kind"]["plain"]["precision"]) == (0.5, 1)
+    assert "HELD BACK" in run("eval", file).out
 
     failed = run("eval", file, "--mode", "keyword", "--fail-under", "0.9")
     assert failed.code == 1 and "q2: Leave pay?" in failed.out and "under 0.9" in failed.err

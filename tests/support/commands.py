@@ -37,7 +37,7 @@ def run_process(*arguments, command=COMMAND, **environment):
 def in_this_process(main, home, encoders, monkeypatch, capsys):
     """A function that calls `main` with arguments. It is quicker than a process, as the encoders are already loaded."""
     monkeypatch.setenv("SOPDESK_HOME", str(home))
-    monkeypatch.setattr("sopdesk.desk.Encoders", lambda _: encoders)
+    monkeypatch.setattr("sopdesk.desk.Encoders", lambda *_: encoders)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["sopdesk", *map(str, arguments)])

@@ -9,8 +9,10 @@ import shutil
 
 import pytest
 
+from sopdesk import Upload
+from sopdesk.encoders.loading import FORMER_EMBEDDER
 from sopdesk.store.database import SCHEMA_VERSION
-from tests.support.asking import ANSWER, add_tools
+from tests.support.asking import ANSWER, QUESTION, add_tools
 from tests.support.documents import found
 from tests.support.fake_models import say
 from tests.support.stores import Servers, on_every_store
@@ -45,6 +47,7 @@ def test_what_a_release_stored_opens_whole(make_desk, store, fake, tmp_path, ver
     folder = shutil.copytree(FOLDERS / version, tmp_path / "kept")
     seen = json.loads((folder / "seen.json").read_text("utf-8"))
     settings = fake.settings("openai-compatible") | {"model_key": "credential:model", "run_retention_days": 36_500}
+    settings["encoder_runtime"] = "onnx"  # so that the desk chooses its own embedder
     if stored_as == "sopdesk.db" and not isinstance(store, Servers):
         desk = make_desk(folder, **settings)
     else:
@@ -70,3 +73,12 @@ def test_what_a_release_stored_opens_whole(make_desk, store, fake, tmp_path, ver
     assert ann.decide(waiting.run_id, waiting.pending_approvals[0].id, approve=True).citations
     with desk.working():
         wait_until(lambda: found(ann, "payday"))
+
+
+def test_a_folder_keeps_the_embedder_that_it_was_built_with(make_desk, tmp_path):
+    folder = shutil.copytree(FOLDERS / "0002", tmp_path / "kept")
+    desk = make_desk(folder, encoder_runtime="onnx")
+    assert not desk.ingest(Upload("new.txt", b"Payday is Friday."), knowledge_base="人資").failures
+    assert {base.embedder for base in desk.knowledge_bases.list().items} == {FORMER_EMBEDDER}
+    answer = desk.ask(QUESTION)
+    assert answer.is_sure and "十日" in answer.citations[0].quote

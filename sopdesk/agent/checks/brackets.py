@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from sopdesk.agent.checks.figures import Source, figures_in, same
 from sopdesk.agent.checks.tool_figures import ToolFigures
 from sopdesk.agent.state import RunState
-from sopdesk.answering.intent import is_small_talk, standalone
+from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.retrieval.results import Notice, Passage
 from sopdesk.text.brackets import BracketChoice, select_brackets
 from sopdesk.text.brackets.asked import find_asked
 from sopdesk.text.brackets.conditions import find_conditions
 from sopdesk.text.fold import fold
+from sopdesk.text.follow_ups import completed
 from sopdesk.text.quantities import Quantity, find_quantities
 from sopdesk.text.sections import line_spans
 from sopdesk.text.sentences import sentence_spans
@@ -28,7 +30,8 @@ _IN_GENERAL = re.compile(
 def wrong_brackets(claims: str, passages: Sequence[Passage], state: RunState, worked: ToolFigures) -> Iterator[Notice]:
     if is_small_talk(state.question):
         return
-    question = standalone([*state.earlier_questions, state.question])
+    earlier = [text for text in state.earlier_questions if not is_small_talk(text)]
+    question = reduce(lambda before, text: completed(before, text) or text, [*earlier, state.question])
     is_general = bool(_IN_GENERAL.search(fold(state.question)))
     # The employee's own figure: in the question, else worked out from dates, else given earlier.
     for asked in (question, ", ".join(worked.spans), "" if is_general else _earlier_service(state)):

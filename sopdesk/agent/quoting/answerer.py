@@ -5,25 +5,24 @@ import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart, ToolReturnPart
 
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.quoting import relay
-from sopdesk.agent.quoting.reply import not_found, quote
+from sopdesk.agent.quoting.reply import laid_out, not_found
 from sopdesk.agent.state import RunState
 from sopdesk.agent.turns import TurnResult
 from sopdesk.answering.answers import ToolResult, Turn
-from sopdesk.answering.citing import read_draft
-from sopdesk.answering.drafts import NOT_FOUND_MARK, Draft
-from sopdesk.answering.intent import is_small_talk, standalone
+from sopdesk.answering.drafts import Draft
 from sopdesk.answering.phrases import phrases_for
-from sopdesk.encoders.loading import Encoders
+from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.llm.choice import QUOTING
-from sopdesk.text.brackets import find_asked, subject_of, words_shared
-from sopdesk.text.terms import terms
-from sopdesk.tools.base import COLLABORATOR_PREFIX, Tool
+from sopdesk.retrieval.results import Finding
+from sopdesk.text.follow_ups import completed
+from sopdesk.tools.base import COLLABORATOR_PREFIX
 from sopdesk.tools.builtin.arithmetic import find_arithmetic
-from sopdesk.tools.builtin.search_docs import Found
+from sopdesk.tools.builtin.calculator import CALCULATOR
+from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 
 
 class QuotingAnswerer:
@@ -38,30 +37,23 @@ class QuotingAnswerer:
         context.state.turns.append(Turn(model=QUOTING, duration_ms=round((time.monotonic() - started) * 1000)))
         if isinstance(step, ToolCallPart):
             return TurnResult(ModelResponse([step], model_name=QUOTING), Draft(is_copied=True))
-        draft = replace(read_draft(step, context.state.evidence), is_copied=True)
+        draft = replace(step, is_copied=True)
         for line in draft.text.splitlines(keepends=True):
             context.show(line)
         return TurnResult(ModelResponse([TextPart(draft.text)], model_name=QUOTING), draft)
 
 
-def _next_step(context: RunContext) -> str | ToolCallPart:
-    state, encoders = context.state, context.services.encoders
-    earlier = [part for message in state.history[: state.question_at] for part in message.parts]
-    questions = [*(str(part.content) for part in earlier if isinstance(part, UserPromptPart)), state.question]
-    returned, tools = _own_results(state), {tool.name for tool in context.tools}
-    expression = find_arithmetic(state.question)
-    if "search_docs" not in tools and not is_small_talk(state.question) and not ("calculator" in tools and expression):
-        others = [tool for tool in context.tools if tool.name.startswith(COLLABORATOR_PREFIX)]
-        return _pass_on(questions, others, returned, encoders)
-    if len(returned) == 1 and (query := _without_figures(questions, returned[0])):
-        return ToolCallPart("search_docs", {"query": query})
+def _next_step(context: RunContext) -> Draft | ToolCallPart:
+    question, phrases = context.state.question, phrases_for(context.state.question)
+    returned, tools = _own_results(context.state), {tool.name for tool in context.tools}
+    expression = find_arithmetic(question)
+    if SEARCH_DOCS not in tools and not is_small_talk(question) and not (CALCULATOR.name in tools and expression):
+        return _pass_on(context, [ToolResult.model_validate(part.content) for part in returned])
     if returned:
-        return _answer(questions, returned[-1], encoders)
+        return _answer(context, returned[-1])
     if expression:
-        return ToolCallPart("calculator", {"expression": expression})
-    if is_small_talk(state.question):
-        return phrases_for(state.question).greeting
-    return ToolCallPart("search_docs", {"query": standalone(questions)})
+        return ToolCallPart(CALCULATOR.name, {"expression": expression})
+    return Draft(phrases.greeting) if is_small_talk(question) else ToolCallPart(SEARCH_DOCS, {"query": question})
 
 
 def _own_results(state: RunState) -> list[ToolReturnPart]:
@@ -72,37 +64,27 @@ def _own_results(state: RunState) -> list[ToolReturnPart]:
     return [part for part in parts if isinstance(part, ToolReturnPart) and part.tool_call_id in ids]
 
 
-def _pass_on(
-    questions: list[str], others: list[Tool], returned: list[ToolReturnPart], encoders: Encoders
-) -> str | ToolCallPart:
-    results, question = [ToolResult.model_validate(part.content) for part in returned], standalone(questions)
-    if results and relay.has_answered(results[-1]):
-        return relay.relayed(results[-1])
-    if others and (unasked := relay.by_likeness(question, others, encoders.embedder)[len(results) :]):
-        return ToolCallPart(unasked[0], {"question": question})
-    return relay.nearest_of_all(results) if results else not_found(phrases_for(questions[-1]), None)
+def _pass_on(context: RunContext, results: list[ToolResult]) -> Draft | ToolCallPart:
+    """To each collaborator in turn, until one is sure."""
+    state = context.state
+    drafts = [relay.relayed(result, state.evidence) for result in results]
+    best = relay.best_of(drafts) if drafts else not_found(phrases_for(state.question))
+    others = [tool for tool in context.tools if tool.name.startswith(COLLABORATOR_PREFIX)]
+    if others and (best.says_not_found or best.is_unsure):
+        question = (state.topics and completed(state.topics[-1], state.question)) or state.question
+        if unasked := relay.by_likeness(question, others, context.services.encoders.embedder)[len(results) :]:
+            return ToolCallPart(unasked[0], {"question": question})
+    return best
 
 
-def _without_figures(questions: list[str], returned: ToolReturnPart) -> str | None:
-    """A second query, for when the question's figures drew the search to rules on other subjects."""
-    result = ToolResult.model_validate(returned.content)
-    if returned.tool_name != "search_docs" or not result.success:
-        return None
-    question, found = standalone(questions), Found.model_validate(result.data)
-    if not found.passages or not find_asked(question) or not terms(subject := subject_of(question)):
-        return None
-    best = found.passages[0]
-    is_astray = found.weak or not words_shared(question, found.also_searched, f"{best.section}\n{best.text}")
-    return subject if is_astray else None
-
-
-def _answer(questions: list[str], returned: ToolReturnPart, encoders: Encoders) -> str:
-    result, phrases = ToolResult.model_validate(returned.content), phrases_for(questions[-1])
+def _answer(context: RunContext, returned: ToolReturnPart) -> Draft:
+    result, evidence = ToolResult.model_validate(returned.content), context.state.evidence
     if not result.success:
-        return f"{NOT_FOUND_MARK}{result.error}"
-    if returned.tool_name == "calculator":
-        return "{expression} = {result}".format_map(result.data)
-    found = Found.model_validate(result.data)
-    if not found.passages:
-        return not_found(phrases, found.note)
-    return quote(standalone(questions), found, encoders.reranker, phrases)
+        return Draft(result.error or "", says_not_found=True)
+    if returned.tool_name == CALCULATOR.name:
+        return Draft("{expression} = {result}".format_map(result.data))
+    finding = evidence.finding or Finding()
+    for quote in finding.quotes:  # it may lie outside the passages that the search returned
+        evidence.number(quote.passage)
+    note = result.data.get("note") if isinstance(result.data, dict) else None
+    return laid_out(finding, phrases_for(context.state.question), note)

@@ -1,9 +1,12 @@
 """With no documents of its own to search, the quoting answerer passes the question on and repeats the answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sopdesk.answering.answers import ToolResult
-from sopdesk.answering.drafts import NOT_FOUND_MARK
+from sopdesk.answering.citing import read_draft
+from sopdesk.answering.drafts import Draft
+from sopdesk.answering.evidence import Evidence
 from sopdesk.encoders.protocols import Embedder
 from sopdesk.tools.base import Tool
 
@@ -16,16 +19,15 @@ def by_likeness(question: str, collaborators: Sequence[Tool], embedder: Embedder
     return sorted(likeness, key=lambda name: -likeness[name])[:MOST_ASKED]
 
 
-def has_answered(result: ToolResult) -> bool:
-    return result.success and isinstance(result.data, dict) and result.data.get("status") == "answered"
+def relayed(result: ToolResult, evidence: Evidence) -> Draft:
+    data = result.data if isinstance(result.data, dict) else {"answer": result.error or ""}
+    return replace(
+        read_draft(data.get("answer", ""), evidence),
+        says_not_found=not result.success or data.get("status") != "answered",
+        confidence=data.get("confidence"),
+        is_unsure=bool(data.get("unsure")),
+    )
 
 
-def relayed(result: ToolResult) -> str:
-    text = result.data.get("answer", "") if isinstance(result.data, dict) else result.error or ""
-    return f"{'' if has_answered(result) else NOT_FOUND_MARK}{text}"
-
-
-def nearest_of_all(results: Sequence[ToolResult]) -> str:
-    """None was sure, and the answer may be among the nearest lines of any of them."""
-    paragraphs = [part for each in results for part in relayed(each).removeprefix(NOT_FOUND_MARK).split("\n\n")]
-    return NOT_FOUND_MARK + "\n\n".join(dict.fromkeys(paragraphs))
+def best_of(drafts: Sequence[Draft]) -> Draft:
+    return max(drafts, key=lambda each: (not each.says_not_found, not each.is_unsure, each.confidence or 0))

@@ -1,97 +1,71 @@
-"""Lays out the quoted lines as an answer."""
+"""Lays out what a search found as an answer."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from sopdesk.answering.drafts import MARKER, NOT_FOUND_MARK
-from sopdesk.answering.lines import Line, ranked_lines, whole_table
+from sopdesk.answering.drafts import MARKER, NOT_FOUND_MARK, Cited, Draft
 from sopdesk.answering.phrases import Phrases
-from sopdesk.encoders.protocols import Reranker
-from sopdesk.text.brackets import find_asked, select_brackets
-from sopdesk.text.fold import fold
-from sopdesk.text.markers import is_list_item
-from sopdesk.text.quantities import find_quantities
-from sopdesk.text.sections import HEADING_SEPARATOR, Section
-from sopdesk.tools.builtin.search_docs import Found, FoundPassage
-
-_MOST_LINES = 3
-_PASSAGES_READ = 3
-_MARGIN = 3.0  # a line that scores this far below the best is left out
-_REFERS_BACK = re.compile(r"前[款項项目]|同上|\b(?:preceding|previous) (?:item|paragraph)")
-_YEAR = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?!\d)|1[01]\d ?年)")  # Western, or of the Republic of China
+from sopdesk.retrieval.results import Finding, Passage, Quote
+from sopdesk.text.sections import HEADING_SEPARATOR, TABLE_RULE, full_title
 
 
-def not_found(phrases: Phrases, note: str | None) -> str:
-    return f"{NOT_FOUND_MARK}{phrases.not_found} {note or ''}".strip()
+def not_found(phrases: Phrases, note: str | None = None, confidence: float | None = None) -> Draft:
+    return Draft(f"{phrases.not_found} {note or ''}".strip(), says_not_found=True, confidence=confidence)
 
 
-def quote(question: str, found: Found, reranker: Reranker, phrases: Phrases) -> str:
-    passages = found.passages[:_PASSAGES_READ]
-    sections = [Section((passage.section,), passage.text) for passage in passages]
-    ranked = ranked_lines(question, sections, reranker, found.also_searched)
-    choice = select_brackets(question, passages[0].text)
-    if choice and not choice.held and not (ranked and ranked[0].is_bracket):
-        # The rule is the right one, yet none of its lines applies. Showing a neighbouring bracket would mislead.
-        lead_in = choice.others[0].lead_in
-        shown = _laid_out([Line(0, lead_in)], passages) if lead_in else _source(passages[0])
-        return f"{NOT_FOUND_MARK}{phrases.outside_brackets}\n\n{shown}"
-    if not ranked:
-        return not_found(phrases, found.note)
-    opening = f"{not_found(phrases, None)} {phrases.nearest}" if found.weak else phrases.quoting
-    best = _best(ranked)
-    if best[0].passage and not choice and (table := whole_table(question, found.also_searched, sections[0])):
-        return f"{opening}\n\n{_laid_out(table, passages)}"
-    caution = f"\n\n{phrases.unmatched}" if _may_be_the_wrong_case(question, best[0], ranked) else ""
-    return f"{opening}\n\n{_laid_out(_after_what_they_refer_to(best, passages), passages)}{caution}"
+def laid_out(finding: Finding, phrases: Phrases, note: str | None) -> Draft:
+    if finding.verdict == "not_found":
+        return not_found(phrases, note, finding.confidence)
+    if finding.verdict == "outside_brackets":
+        return _outside_brackets(finding.quotes[0], phrases)
+    quotes, is_unsure, cited = finding.quotes, finding.verdict == "unsure", list[Cited]()
+    parts = [phrases.unsure if is_unsure else phrases.quoting, *_blocks(quotes, phrases, cited)]
+    if finding.sections_left_out:
+        document = _as_text(quotes[0].passage.document)
+        parts.append(phrases.more_sections.format(count=finding.sections_left_out, place=document))
+    if finding.lists_cases:
+        parts.append(phrases.unmatched)
+    return Draft("\n\n".join(parts), tuple(cited), confidence=finding.confidence, is_unsure=is_unsure)
 
 
-def _may_be_the_wrong_case(question: str, chosen: Line, ranked: Sequence[Line]) -> bool:
-    """The question gives a figure or a date, yet the line was picked from a list of figures by its words alone."""
-    if chosen.is_bracket or not (find_asked(question) or _YEAR.search(fold(question))):
-        return False
-    listed = [line for line in ranked if line.passage == chosen.passage and line.lead_in == chosen.lead_in]
-    cases = [line for line in listed if (line.lead_in or is_list_item(line.text)) and find_quantities(line.text)]
-    return chosen in cases and len(cases) > 1
+def _outside_brackets(quote: Quote, phrases: Phrases) -> Draft:
+    is_citable = quote.lead_in and quote.lead_in in quote.passage.text
+    lead_in = f"\n> {_as_text(quote.lead_in or '')} [1]" if is_citable else ""
+    cited = (Cited(quote.passage, quote.lead_in),) if is_citable else ()
+    return Draft(f"{phrases.outside_brackets}\n\n{_source(quote.passage)}{lead_in}", cited, says_not_found=True)
 
 
-def _best(ranked: Sequence[Line]) -> list[Line]:
-    """A bracket that holds the question's quantity is the answer, and only a better line is shown after it."""
-    top = ranked[0]
-    close = [line for line in ranked if line.score >= top.score - _MARGIN]
-    brackets = [line for line in close if line.is_bracket and line.passage == top.passage]
-    return ([*brackets, *close[: close.index(brackets[0])]] if brackets else close)[:_MOST_LINES]
+def _blocks(quotes: Sequence[Quote], phrases: Phrases, cited: list[Cited]) -> Iterator[str]:
+    """One for each source. What they cite is added to `cited`."""
+    for source, alike in groupby(quotes, lambda quote: _source(quote.passage)):
+        lines, shown = [source], set[str | None]()
+        for quote in alike:
+            if quote.lead_in and quote.lead_in not in shown and quote.lead_in not in quote.text:
+                lines.append(f"> {_as_text(quote.lead_in)}")
+            shown |= {quote.lead_in, *quote.text.split("\n")}
+            lines += _quoted(quote, cited)
+            if quote.lines_left_out:
+                place = _as_text(quote.passage.in_words())
+                lines.append("\n" + phrases.more_lines.format(count=quote.lines_left_out, place=place))
+        yield "\n".join(lines)
 
 
-def _after_what_they_refer_to(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> list[Line]:
-    """Best first, except that "as in the item above" follows the item above."""
-    ordered: list[Line] = []
-    for line in lines:
-        text = passages[line.passage].text
-        referring = (
-            at
-            for at, each in enumerate(ordered)
-            if each.passage == line.passage and _REFERS_BACK.search(each.text) and f"{line.text}\n{each.text}" in text
-        )
-        ordered.insert(next(referring, len(ordered)), line)
-    return ordered
+def _quoted(quote: Quote, cited: list[Cited]) -> Iterator[str]:
+    """Each line is a citation of its own, with its own page. A table's header is none."""
+    lines = quote.text.split("\n")
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+        if TABLE_RULE.fullmatch(below) and len(lines) > 2:
+            yield f"> {_as_text(line)}"
+        elif not TABLE_RULE.fullmatch(line):
+            cited.append(Cited(quote.passage, line))
+            yield f"> {_as_text(line)} [{len(cited)}]"
 
 
-def _laid_out(lines: Sequence[Line], passages: Sequence[FoundPassage]) -> str:
-    blocks = []
-    for previous, line in zip([None, *lines], lines, strict=False):
-        passage = passages[line.passage]
-        is_new_source = previous is None or previous.passage != line.passage
-        shows_lead_in = line.lead_in and line.lead_in not in line.text
-        shows_lead_in = shows_lead_in and (previous is None or is_new_source or previous.lead_in != line.lead_in)
-        heading = [_source(passage)] if is_new_source else []
-        lead_in = [f"> {_as_text(line.lead_in or '')}"] if shows_lead_in else []
-        blocks.append("\n".join([*heading, *lead_in, f"> {_as_text(line.text)} [{passage.n}]"]))
-    return "\n\n".join(blocks)
-
-
-def _source(passage: FoundPassage) -> str:
+def _source(passage: Passage) -> str:
+    """With the file's name where the title does not say it, since that may be all that tells two sites apart."""
     headings = passage.section.split(HEADING_SEPARATOR)
-    return _as_text(HEADING_SEPARATOR.join(dict.fromkeys([headings[0], headings[-1]])) or passage.document)
+    names = [full_title(headings[0], passage.document), *headings[1:][-1:]] if passage.section else [passage.document]
+    return _as_text(HEADING_SEPARATOR.join(names))
 
 
 def _as_text(text: str) -> str:

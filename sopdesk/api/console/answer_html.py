@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from sopdesk.api.console.lines_html import CELL_BORDER, is_row, row_html, table_html
+from sopdesk.api.console.lines_html import is_row, row_html, table_html
 from sopdesk.retrieval.results import Notice
 from sopdesk.text.sections import TABLE_RULE
+from sopdesk.text.tables import CELL_BORDER
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -84,7 +85,7 @@ def _whole(figure: str) -> str:
 
 
 def _quoted(text: str, inline: Any) -> Markup:
-    """The quoting model copies lines, which Markdown would renumber or strip of their asterisks."""
+    """The quoting answerer copies lines, which Markdown would renumber or strip of their asterisks."""
     parts = []
     for is_quote, run in groupby(filter(str.strip, text.splitlines()), lambda line: line.startswith("> ")):
         if not is_quote:

@@ -7,9 +7,9 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from sopdesk.text.sections import TABLE_RULE, Span, line_spans
+from sopdesk.text.tables import cells_of
 
 _ROW = re.compile(r"\| .* \|")
-CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
 def lines_html(text: str, marked: Sequence[Span] = ()) -> Markup:
@@ -45,7 +45,7 @@ def is_row(line: str) -> bool:
 
 
 def row_html(row: str, is_header: bool, shown: Callable[[str], Markup], after: str = "") -> Markup:
-    cells = [shown(cell.strip().replace("\\|", "|")) for cell in CELL_BORDER.split(row)[1:-1]]
+    cells = [shown(cell) for cell in cells_of(row)]
     cells[-1] += after
     return Markup("<tr>{}</tr>").format(
         Markup("").join(Markup("<th>{}</th>" if is_header else "<td>{}</td>").format(cell) for cell in cells)

@@ -3,7 +3,7 @@
 import json
 import re
 
-from sopdesk.answering.answers import FAULT_CODES, Answer
+from sopdesk.answering.answers import FAULT_CODES, Answer, by_source
 from sopdesk.answering.drafts import MARKER
 from sopdesk.answering.phrases import PHRASES, phrases_for
 from sopdesk.runs.records import RunRecord
@@ -24,9 +24,9 @@ def as_text(answer: Answer | RunRecord, question: str, site: str | None = None) 
     parts += [f"⚠ {warning.message}" for warning in answer.warnings if warning.message not in answer.answer]
     if answer.citations:
         parts.append(phrases.sources)
-    for citation in answer.citations:
-        quoted = "" if citation.quote in answer.answer else "\n> " + citation.quote.replace("\n", "\n> ")
-        parts.append(f"[{citation.n}] {citation.in_words()}{quoted}")
+    for source, alike in by_source(answer.citations):
+        quotes = [each.quote.replace("\n", "\n> ") for each in alike if each.quote not in answer.answer]
+        parts.append("\n> ".join([source, *quotes]))
     return _PICTURE.sub(_WORD_JOINER, "\n\n".join(filter(None, parts)))
 
 

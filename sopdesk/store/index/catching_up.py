@@ -10,7 +10,7 @@ from sopdesk.store.index.points import point_batches
 from sopdesk.store.index.protocol import Index
 
 # Raise this when terms, weights or payloads change, and every index is rebuilt.
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 
 _DOCUMENTS_AT_ONCE = 200
 _POINTS_AT_ONCE = 128  # embedded Qdrant's calls hold the GIL, so other requests run only between batches

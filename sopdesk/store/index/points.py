@@ -22,7 +22,7 @@ def point_batches(
         sa.select(
             *(_chunks.id, _chunks.section_id, _chunks.start, _chunks.end, _chunks.vector),
             *(_editions.title, _editions.document_id, _editions.effective_from, _editions.effective_until),
-            tables.documents.c.knowledge_base_id,
+            *tables.documents.c["path", "knowledge_base_id"],
         )
         .select_from(CHUNKS_TO_DOCUMENTS)
         .where(_editions.document_id.in_(document_ids), _chunks.embedder == embedder)
@@ -34,7 +34,7 @@ def point_batches(
             Point(
                 row.id,
                 np.frombuffer(row.vector, VECTOR_TYPE),
-                chunk_vector(row.title, sections[row.section_id], Span(row.start, row.end)),
+                chunk_vector(row.title, row.path, sections[row.section_id], Span(row.start, row.end)),
                 row.knowledge_base_id,
                 row.document_id,
                 groups[row.document_id],

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, Notice, SearchResult
-from sopdesk.retrieval.search import Searcher
+from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Finding, Mode, Notice, SearchResult
+from sopdesk.retrieval.search import Search, Searcher
 from sopdesk.tools.base import Tool
 from sopdesk.tools.context import ToolContext
 
@@ -29,6 +29,7 @@ class SearchSettings(BaseModel, frozen=True, extra="forbid"):
     mode: Mode = "hybrid"
     top_k: int = Field(default=DEFAULT_TOP_K, ge=1, le=MAX_TOP_K)
     rerank: bool = True
+    sure_from: float | None = Field(default=None, ge=0, le=1, description="Default: SOPDESK_SURE_FROM.")
 
 
 class Arguments(BaseModel, extra="forbid"):
@@ -54,33 +55,43 @@ class Found(BaseModel, frozen=True):
     weak: bool
     also_searched: list[str]
     note: str | None = None
+    read_with: str | None = None  # the earlier question, if the query was taken to follow on from it
 
 
 def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
-    def search(asked: Arguments, context: ToolContext) -> SearchResult:
+    def search(asked: Arguments, context: ToolContext) -> tuple[SearchResult, Finding]:
         names = context.knowledge_bases
         if own.knowledge_bases:  # they only ever narrow what the caller may read and asked for
             allowed = names or searcher.readable(context.caller)
             if not (names := [name for name in own.knowledge_bases if name in allowed]):
-                return SearchResult(passages=[], weak=True, warnings=[_OUT_OF_REACH])
-        return searcher.search(
-            context.caller,
+                return SearchResult(passages=[], weak=True, warnings=[_OUT_OF_REACH]), Finding()
+        is_their_own = asked.query == context.question  # a model's query makes sense without the conversation
+        search = Search(
             asked.query,
             names and tuple(names),
             own.mode,
             own.rerank,
             own.top_k,
             asked.as_of or context.as_of,
+            for_answer=is_their_own,
+            earlier=tuple(context.earlier) if is_their_own else (),
+            sure_from=own.sure_from,
         )
+        return searcher.search(context.caller, search)
 
     async def call(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
-        result = await asyncio.to_thread(search, Arguments.model_validate(arguments), context)
+        asked = Arguments.model_validate(arguments)
+        result, finding = await asyncio.to_thread(search, asked, context)
+        context.evidence.finding = finding
         context.evidence.searches += 1
         context.evidence.hits += len(result.passages)
         context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)
         passages = [FoundPassage(n=context.evidence.number(passage), **dict(passage)) for passage in result.passages]
         note = " ".join(warning.message for warning in result.warnings) or (None if passages else "Nothing matched.")
-        found = Found(passages=passages, weak=result.weak, also_searched=result.also_searched, note=note)
+        read_with = finding.topic if finding.topic not in ("", asked.query) else None
+        found = Found(
+            passages=passages, weak=result.weak, also_searched=result.also_searched, note=note, read_with=read_with
+        )
         return found.model_dump(mode="json", exclude_none=True)
 
     return Tool(SEARCH_DOCS, _DESCRIPTION, Arguments.model_json_schema(), call)

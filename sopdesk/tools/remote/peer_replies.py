@@ -7,9 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from sopdesk.answering.answers import UNSURE
 from sopdesk.answering.citing import ANY_MARK
 from sopdesk.errors import ToolError
 from sopdesk.retrieval.results import ELSEWHERE, Notice, Passage
+from sopdesk.tools.base import doubt_of
 from sopdesk.tools.context import ToolContext
 from sopdesk.tools.fitting import cut
 from sopdesk.tools.ledger import digest
@@ -42,6 +44,7 @@ class _Sourced(BaseModel, frozen=True):
     status: str
     citations: list[_Cited] = Field(max_length=100)
     warnings: list[Notice] = Field([], max_length=100)
+    confidence: float | None = Field(None, ge=0, le=1)
 
 
 def as_result(name: str, reply: PeerReply, context: ToolContext) -> dict[str, Any]:
@@ -72,12 +75,14 @@ def as_result(name: str, reply: PeerReply, context: ToolContext) -> dict[str, An
         text += f" {marker_of(_Cited(n=0, document='', quote=text[:20_000]))}"
     context.evidence.searches += 1
     context.evidence.hits += len(passages)
-    for warning in sourced.warnings if sourced else ():
+    warnings = sourced.warnings if sourced else []
+    for warning in (each for each in warnings if each.code != UNSURE):  # another collaborator may yet be sure
         context.warn(warning.code[:40], f"{name}: {warning.message[:300]}")
     return {
         "answer": text,
         "status": status,
         "sources": [{"n": n, "document": each.document, "section": each.section} for n, each in passages.items()],
+        **doubt_of(sourced.confidence if sourced else None, any(each.code == UNSURE for each in warnings)),
     }
 
 

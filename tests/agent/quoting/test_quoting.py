@@ -1,6 +1,6 @@
 import pytest
 
-from sopdesk.answering.intent import is_small_talk, standalone
+from sopdesk.answering.small_talk import is_small_talk
 from tests.support.documents import write
 
 RULES = {
@@ -112,21 +112,6 @@ def test_a_follow_up_changes_the_quantity(handbook):
     ]
 
 
-@pytest.mark.parametrize(
-    ("questions", "query"),
-    [
-        (["Leave after 2 years?", "thanks", "What about 7 years?"], "Leave after 7 years?"),
-        (["Leave after 2 years?", "And at 6?"], "Leave after 6 years?"),
-        (["採購 10.5萬 誰核准", "五十萬元呢"], "採購 五十萬元 誰核准"),
-        (["年資2年特休幾天", "那離職預告呢？"], "那離職預告呢？ 年資 2年"),
-        (["婚假幾天？", "那病假呢？"], "那病假呢？"),
-        (["How long is sick leave?", "Is it paid?"], "Is it paid? How long is sick leave?"),
-    ],
-)
-def test_follow_ups_are_completed(questions, query):
-    assert standalone(questions) == query
-
-
 def test_a_question_after_a_greeting_is_not_small_talk():
     assert is_small_talk("Hi there, thanks!") and not is_small_talk("你好，婚假幾天？")
 
@@ -136,6 +121,6 @@ def test_a_question_on_nothing_like_the_documents_is_not_found(handbook, questio
     assert handbook.ask(question).status == "not_found"
 
 
-def test_the_best_item_leads_unless_it_refers_to_the_one_above(handbook):
-    assert "六日" in handbook.ask("配偶的父母過世喪假幾天").citations[0].quote
-    assert [each.quote[0] for each in handbook.ask("平日加班費怎麼算？").citations] == ["一", "二"]
+def test_a_short_list_comes_whole_under_its_lead_in(handbook):
+    assert any("六日" in quote for quote in quotes(handbook.ask("配偶的父母過世喪假幾天")))
+    assert [each.quote[0] for each in handbook.ask("平日加班費怎麼算？").citations] == ["平", "一", "二"]

@@ -24,8 +24,8 @@ def test_upload_ask_and_open_the_citation(desk, visit):
     expect(reply.get_by_text("Quoting mode")).to_be_visible()
     reply.locator(".citations button").first.click()
     source = page.get_by_role("dialog")
-    expect(source.locator("mark").first).to_contain_text("1.34 倍")
-    expect(reply.locator("blockquote p")).to_contain_text(["一、", "二、"])
+    expect(source.locator("mark").nth(1)).to_contain_text("1.34 倍")
+    expect(reply.locator("blockquote p")).to_contain_text(["平日", "一、", "二、"])
     expect(source.locator(".facts")).to_contain_text("第 7 條")
     expect(source.locator(".facts dd").nth(1)).to_have_text("2")
     expect(source.get_by_alt_text("A picture of page 2")).to_have_js_property("naturalHeight", 1600)
@@ -155,3 +155,12 @@ def test_on_a_phone_by_keyboard_alone(make_handbook_desk, visit):
     expect(page.locator(".cite")).to_be_focused()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 23)")
+
+
+def test_an_unsure_answer_looks_different_and_reaches_the_gap_report(make_handbook_desk, visit):
+    page = visit(make_handbook_desk(sure_from=1), "admin")
+    reply = ask(page, "How many days can I work remotely?")
+    expect(reply.locator("[data-unsure]")).to_contain_text("Not sure")
+    expect(reply.locator("[data-confidence]")).to_contain_text("%")
+    page.goto(page.url.partition("/conversations")[0].rstrip("/") + "/insights/gaps")
+    expect(page.locator("td[data-label='Not sure']")).to_have_text("1")

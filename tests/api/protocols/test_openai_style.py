@@ -130,3 +130,15 @@ def test_leaving_a_stream_cancels_its_run(model_desk, fake):
         with client.chat.completions.create(model="default", messages=ASKED, stream=True) as chunks:
             next(chunks)
         wait_until(lambda: desk.runs.list().items[0].stop_reason == "cancelled")
+
+
+def test_an_unsure_answer_says_so_in_its_text(make_handbook_desk):
+    with connected(make_handbook_desk(sure_from=1)) as client:
+        reply = client.chat.completions.create(
+            model="default", messages=[{"role": "user", "content": "平日加班費怎麼算？"}]
+        )
+    text = reply.choices[0].message.content
+    assert (
+        text.startswith("我無法確定答案") and text.count("我無法確定答案") == 1 and "[1]-[3] 加班管理辦法.pdf" in text
+    )
+    assert [each["code"] for each in reply.sopdesk["warnings"]] == ["unsure"] and 0 < reply.sopdesk["confidence"] < 1
