@@ -1,13 +1,16 @@
 """What the search benchmarks share: the question sets, a real server, and a stopwatch."""
 
 import argparse
+import json
 import os
+import re
 import secrets
 import socket
 import statistics
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,7 +19,10 @@ from typing import TypeVar
 
 import httpx
 
+from sopdesk import Desk
 from sopdesk.evaluation.questions import Question, read_questions
+from sopdesk.store.paging import every_item
+from sopdesk.text.fold import squash
 
 Result = TypeVar("Result")
 
@@ -39,12 +45,37 @@ class Server:
         reply = self.client.post("/v1/search", json={"query": query, **options}).raise_for_status()
         return [passage["text"] for passage in reply.json()["passages"]]
 
+    def ask(self, question: str) -> str:
+        return self.client.post("/v1/ask", json={"question": question}).raise_for_status().json()["answer"]
+
 
 def sets_from_arguments(description: str | None) -> list[QuestionSet]:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path, metavar="SET", help="a folder with docs/ and questions.jsonl")
-    folders = parser.parse_args().sets
-    return [QuestionSet(folder.name, folder / "docs", read_questions(folder / "questions.jsonl")) for folder in folders]
+    return [question_set(folder) for folder in parser.parse_args().sets]
+
+
+def question_set(folder: Path) -> QuestionSet:
+    return QuestionSet(folder.name, folder / "docs", read_questions(folder / "questions.jsonl"))
+
+
+def further_questions(name: str, desk: Desk) -> list[Question]:
+    """Those in questions/NAME.jsonl. The documents are other people's, so a span is kept as a pointer into them."""
+    if not (file := Path(__file__).with_name("questions") / f"{name}.jsonl").exists():
+        return []
+    stored = every_item(lambda cursor: desk.documents.list(cursor=cursor))
+    text = squash("".join(desk.documents.get(each.document_id).text for each in stored))
+
+    def span(pointer: str) -> str:
+        """Its first three letters, its length and its checksum."""
+        start, length, checksum = pointer.split(":")
+        places = (text[each.start() : each.start() + int(length)] for each in re.finditer(f"(?={start})", text))
+        return next((each for each in places if f"{zlib.crc32(each.encode()):x}" == checksum), f"lost {checksum}")
+
+    records = map(json.loads, file.read_text("utf-8").splitlines())
+    return [
+        Question(**each | {key: [*map(span, each.get(key, []))] for key in ("evidence", "steps")}) for each in records
+    ]
 
 
 def timed(action: Callable[..., Result], *arguments: object, **options: object) -> tuple[float, Result]:
@@ -64,14 +95,14 @@ def run(command: Iterable[object], home: Path) -> None:
 
 
 @contextmanager
-def serving(home: Path, key: str | None = None) -> Iterator[Server]:
+def serving(home: Path, key: str | None = None, command: Iterable[str] = SOPDESK) -> Iterator[Server]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     admin_key = secrets.token_hex(16)
-    settings = {"SOPDESK_HOME": str(home), "SOPDESK_ADMIN_KEY": admin_key}
+    settings = {"SOPDESK_HOME": str(home), "SOPDESK_ADMIN_KEY": admin_key, "SOPDESK_QUESTIONS_PER_MINUTE": "0"}
     process = subprocess.Popen(
-        [*SOPDESK, "serve", "--port", str(port)], env=os.environ | settings, stderr=subprocess.DEVNULL
+        [*command, "serve", "--port", str(port)], env=os.environ | settings, stderr=subprocess.DEVNULL
     )
     headers = {"Authorization": f"Bearer {key or admin_key}"}
     try:

@@ -22,6 +22,7 @@ from qdrant_client import QdrantClient
 from rank_bm25 import BM25Okapi
 
 CHUNK_TOKENS, CANDIDATES = 256, 20
+EMBEDDER = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 warnings.simplefilter("ignore")
 jieba.setLogLevel(logging.ERROR)
@@ -31,7 +32,7 @@ jieba.setLogLevel(logging.ERROR)
 def models() -> tuple[HuggingFaceEmbedding, SentenceTransformerRerank]:
     jieba.initialize()
     return (
-        HuggingFaceEmbedding("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+        HuggingFaceEmbedding(EMBEDDER, model_kwargs={"dtype": "float32"}),
         SentenceTransformerRerank(model="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", top_n=5),
     )
 
@@ -42,20 +43,22 @@ def words(text: str) -> list[str]:
 
 
 class Peer:
-    def __init__(self, nodes: Sequence[BaseNode], folder: Path | None = None) -> None:
+    def __init__(self, nodes: Sequence[BaseNode], folder: Path | None = None, encoders: tuple | None = None) -> None:
+        self._embedder, self._reranker = encoders or models()
         client = QdrantClient(path=str(folder)) if folder else QdrantClient(":memory:")
         storage = StorageContext.from_defaults(vector_store=QdrantVectorStore("documents", client=client))
         self._nodes = {node.node_id: node for node in nodes}
         self._ids = list(self._nodes)
         self._groups = np.array([node.metadata.get("group", "") for node in nodes])
-        self._index = VectorStoreIndex(nodes, storage_context=storage, embed_model=models()[0])
+        self._index = VectorStoreIndex(nodes, storage_context=storage, embed_model=self._embedder)
         self._keywords = BM25Okapi([words(node.get_content()) for node in nodes])
 
     @classmethod
-    def ingest(cls, documents: Path, folder: Path) -> "Peer":
+    def ingest(cls, documents: Path, folder: Path, encoders: tuple | None = None) -> "Peer":
         words.cache_clear()
         read = SimpleDirectoryReader(documents, file_metadata=lambda path: {"file_name": Path(path).name}).load_data()
-        return cls(SentenceSplitter(chunk_size=CHUNK_TOKENS, chunk_overlap=20).get_nodes_from_documents(read), folder)
+        nodes = SentenceSplitter(chunk_size=CHUNK_TOKENS, chunk_overlap=20).get_nodes_from_documents(read)
+        return cls(nodes, folder, encoders)
 
     def search(self, query: str, rerank: bool = True, groups: list[str] | None = None) -> list[str]:
         allowed = groups and MetadataFilters(
@@ -71,7 +74,7 @@ class Peer:
         best = [
             NodeWithScore(node=self._nodes[node_id], score=score) for node_id, score in fused.most_common(CANDIDATES)
         ]
-        best = models()[1].postprocess_nodes(best, query_str=query) if rerank else best
+        best = self._reranker.postprocess_nodes(best, query_str=query) if rerank else best
         return [hit.get_content() for hit in best[:5]]
 
 

@@ -13,22 +13,16 @@ from unittest.mock import patch
 from harness import QuestionSet, sets_from_arguments
 
 from sopdesk import Desk
-from sopdesk.evaluation.scoring import EvalMode, Scores, evaluate
-from sopdesk.retrieval.candidates import _fused
+from sopdesk.evaluation.rates import Scores
+from sopdesk.evaluation.scoring import EvalMode, evaluate
 
 # What to replace under sopdesk.retrieval to take a mechanism away.
 WITHOUT: dict[str, dict[str, Any]] = {
     "the glossary": {"query.expansions": lambda *_: []},
-    "the glossary's words in the reranker's query": {"reranking.in_words_of": lambda text, question, _: question},
-    "the boost for a named clause": {"query.cited_clauses": lambda _: []},
-    "the boost for the question's bracket": {"reranking._BRACKET_BONUS": 0},
-    "the fused score in the final order": {
-        "candidates._fused": lambda *lists: {id_: score / 1e4 for id_, score in _fused(*lists).items()},
-        "reranking._HOPEFUL_LOGIT": 99,
-    },
-    "reading whole passages in close calls": {"reranking._MOST_RIVALS": 1},
-    "widening chunks to the clause": {"selection.widen": lambda section, match, taken=(): match},
-    "stopping the reranker early": {"reranking._HOPEFUL_LOGIT": 99},
+    "mending slips": {"search.respelled": lambda question, *_: question},
+    "named clauses": {"query.cited_clauses": lambda _: []},
+    "the lines around a chunk": {"windows.WINDOW_BYTES": 300},
+    "stopping the reranker early": {"windows._HOPEFUL_LOGIT": 99},
 }
 
 
@@ -63,7 +57,6 @@ def main(sets: list[QuestionSet], scratch: Path, stack: ExitStack) -> None:
             for target, replacement in replacements.items():
                 patches.enter_context(patch(f"sopdesk.retrieval.{target}", replacement))
             show(f"without {mechanism}", scored(desks, sets))
-    show("the quoting model's citations", scored(desks, sets, "answers"))
     for chosen, scores in zip(sets, default, strict=True):
         wrongly, rightly = scores.declined_answerable, scores.declined_unanswerable
         print(f"{chosen.name}: declined {wrongly} of the answerable questions, and {rightly} of the unanswerable")
