@@ -13,6 +13,10 @@ def test_either_script_and_width_folds_alike():
     assert squash("第 38 條：") == squash("第38条")
 
 
+def test_a_simplified_character_that_taiwan_also_uses_is_left_alone():
+    assert fold("什麼") == fold("什么") == "什么"
+
+
 def test_the_big5_codecs_fold_alike():
     saved = "年資1～3年‧每年∕十日﹑￥100".encode("cp950")
     assert "\u223c" in saved.decode("big5hkscs")
