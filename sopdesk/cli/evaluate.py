@@ -46,7 +46,8 @@ def evaluate(
     with open_desk() as desk, showing_progress() as on_progress:
         for warning in desk.search(questions[0].question, knowledge_bases=kbs, mode="keyword", rerank=False).warnings:
             raise InvalidInputError(warning.message)
-        only_quotes = not (desk.settings.model or desk.agents.get("default").draft.model)  # then answers cost nothing
+        draft = desk.agents.get("default").draft
+        only_quotes = not (desk.settings.model or (draft and draft.model))  # then answers cost nothing
         chosen: list[EvalMode] = [*searches, "answers"] if answers or (only_quotes and not modes) else searches
 
         def on_trial(mode: "EvalMode", done: int) -> None:

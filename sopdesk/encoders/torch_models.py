@@ -36,7 +36,7 @@ def own_prompts(model: Any) -> tuple[str, str]:
 
 class TorchEmbeddingModel:
     def __init__(self, name: str) -> None:
-        self._model = load_model("embedder", name)
+        self._model = load_model("embedder", name, model_kwargs={"dtype": "float32"})
         self._lock = threading.Lock()  # its tokenizer changes its own settings on each call
         self.max_tokens: int = self._model.max_seq_length - self._model.tokenizer.num_special_tokens_to_add()
         self.prompts = own_prompts(self._model)

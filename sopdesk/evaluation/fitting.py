@@ -61,7 +61,7 @@ def fit(corpora: Sequence[Corpus], off_topic: Sequence[str]) -> Weights:
     step("window", fit_choice, [[_windows(*each) for each in corpus.readings()] for corpus in corpora])
     step("line", fit_choice, [[_lines(*each) for each in corpus.readings()] for corpus in corpora])
     step("confidence", fit_odds, [list(_answers(corpus, off_topic)) for corpus in corpora])
-    step("follow_up", fit_odds, [list(_follow_ups(corpus)) for corpus in corpora])
+    step("follow_up", fit_odds, [list(_follow_ups(corpus, off_topic)) for corpus in corpora])
     return final
 
 
@@ -86,11 +86,12 @@ def _answers(corpus: Corpus, off_topic: Sequence[str]) -> Iterator[Example]:
     yield from ((inquiry.signals, False) for inquiry in map(corpus.read, off_topic) if inquiry.signals)
 
 
-def _follow_ups(corpus: Corpus) -> Iterator[Example]:
+def _follow_ups(corpus: Corpus, off_topic: Sequence[str]) -> Iterator[Example]:
     pairs = [(each.earlier[-1], each.question, each.kind == "follow-up") for each in corpus.questions if each.earlier]
     alone, chance = [each for each in corpus.questions if not each.earlier], random.Random(0)
     for each in chance.sample(alone, min(_PAIRED, len(alone))) if pairs else ():
         pairs.append((chance.choice(pairs)[0], each.question, False))
+    pairs += [(chance.choice(pairs)[0], question, False) for question in off_topic[len(pairs) % 2 :: 2] if pairs]
     for earlier, question, follows in pairs:
         own, following = corpus.read(question), corpus.read(question, topic_of(earlier, question))
         if own.lines and following.lines and not completed(earlier, question):

@@ -21,6 +21,7 @@ from sopdesk.text.language import is_chinese
 from sopdesk.text.wording import Wording
 
 _UNRELATED_LOGIT, _UNRELATED_LIKENESS = -6.0, 0.3
+_LOW_LOGIT, _LOW_LIKENESS = -2.5, 0.5  # below these, a lead over the others means little
 _USUAL_LIKENESS, _USUAL_LEAD = 0.8, 0.2  # these stand in when the search was by keyword alone
 
 
@@ -47,6 +48,8 @@ def confidence_signals(
         "logit_lead": logit - _mean(logits, 4, _UNRELATED_LOGIT),
         "likeness_lead": likeness - _mean(likest, 10, _UNRELATED_LIKENESS) if likeness else _USUAL_LEAD,
         "likeness": likeness or _USUAL_LIKENESS,
+        "logit_lacks": min(logit - _LOW_LOGIT, 0),
+        "likeness_lacks": min((likeness or _USUAL_LIKENESS) - _LOW_LIKENESS, 0),
         "chance": log(chance / (1 - chance)),
         "prior": best.prior,
         "keyword": log(1 + (best.members[0].hit.keyword or 0)),

@@ -19,7 +19,7 @@ _YEAR = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?!\d)|1[01]\d ?年)")  # Western, o
 
 
 def finding_of(inquiry: Inquiry, base_names: Mapping[str, str], sure_from: float) -> Finding:
-    confidence, overview = round(probability(inquiry.log_odds), 3), inquiry.overview
+    confidence, overview = round(inquiry.chance_meant * probability(inquiry.log_odds), 3), inquiry.overview
     verdict: Verdict = "sure" if confidence >= sure_from else "unsure" if confidence >= NOT_FOUND_BELOW else "not_found"
     quotes = [_quote(pick, base_names) for pick in inquiry.picks]
     if overview:  # the documents do have these sections, and one that was asked for by name needs no judging

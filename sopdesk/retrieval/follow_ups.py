@@ -6,6 +6,7 @@ from sopdesk.encoders.protocols import Reranker
 from sopdesk.retrieval.inquiry import Inquiry
 from sopdesk.retrieval.weights import Signals
 from sopdesk.retrieval.windows import logits
+from sopdesk.text.language import is_chinese
 
 
 def follow_up_signals(alone: Inquiry, following: Inquiry, reranker: Reranker) -> Signals:
@@ -26,6 +27,7 @@ def follow_up_signals(alone: Inquiry, following: Inquiry, reranker: Reranker) ->
         "unseen": coverage.unseen,
         "raises_topic": any(each.is_topic for each in alone.query.expansions),
         "length": log(sum(alone.query.own_terms.values()) / (1 if alone.query.text.isascii() else 2.5) + 1),
+        "other_language": is_chinese(alone.query.text) != is_chinese(following.query.topic),
         "drift": towards.likeness(following.towards.vector) if towards and following.towards else 0,
         "same_section": own.chunk.section_id == other.chunk.section_id,
     }

@@ -30,6 +30,7 @@ class Inquiry:
     overview: Overview | None = None
     signals: Signals = field(default_factory=dict)
     log_odds: float = _NOTHING_TO_QUOTE  # that the picks hold the answer
+    chance_meant: float = 1  # that the question was meant as it was read
 
 
 def inquire(query: Query, towards: Direction | None, hits: Sequence[Hit], weights: Weights) -> Inquiry:

@@ -11,7 +11,7 @@ from sopdesk.retrieval.weights import Signals, log_shares, score
 from sopdesk.retrieval.windows import Window
 from sopdesk.store.chunks import Chunk
 from sopdesk.text.rules import has_figure, is_caption, is_lead_in, is_question, pieces_of
-from sopdesk.text.sections import Span, line_spans
+from sopdesk.text.sections import Section, Span, line_spans
 from sopdesk.text.terms import terms
 
 _WINDOWS = 6
@@ -23,6 +23,7 @@ class Line:
     span: Span
     case: Case | None  # if it is a bracket that the question's quantity was held against
     signals: Signals
+    is_off_subject: bool  # its rule has no word of the topic that the question names
     chance: float = 0
 
     @property
@@ -31,7 +32,9 @@ class Line:
 
     @property
     def is_wrong_case(self) -> bool:
-        return self.window.members[0].is_wrong_case or (self.case is not None and not self.case.holds)
+        """Three years of service fall in a bracket of every rule, and the reranker takes that for an answer."""
+        is_other = self.case is not None and (not self.case.holds or self.is_off_subject)
+        return is_other or self.window.members[0].is_wrong_case
 
 
 def ranked_lines(query: Query, windows: Sequence[Window], coverage: Coverage, weights: Signals) -> list[Line]:
@@ -59,15 +62,19 @@ def _units(query: Query, window: Window) -> list[tuple[Span, Case | None]]:
     return [*plain, *((case.span, case) for case in cases)] or [(window.span, None)]
 
 
-def _under_its_question(text: str, span: Span) -> str:
-    """In a FAQ, the words that match are on the line above the answer."""
-    above, line = text[: span.start].removesuffix("\n").rpartition("\n")[2], span.of(text)
+def _under_what_heads_it(section: Section, span: Span) -> str:
+    """In a FAQ, the words that match are on the line above the answer. For a row, they are above the table's rows."""
+    text, table = section.text, section.table_at(span.start)
+    above = text[: (table.header if table else span).start].removesuffix("\n").rpartition("\n")[2]
+    if table:
+        return f"{above if is_lead_in(above) or is_caption(above) else ''}\n{section.excerpt(span)}"
+    line = span.of(text)
     return f"{above}\n{line}" if (is_question(above) or is_caption(above)) and not is_question(line) else line
 
 
 def _lines(query: Query, window: Window, coverage: Coverage) -> Iterator[Line]:
     text, every = window.chunk.section.text, _units(query, window)
-    covered = [coverage.of_seen(coverage.met_in(_under_its_question(text, span))) for span, _ in every]
+    covered = [coverage.of_seen(coverage.met_in(_under_what_heads_it(window.chunk.section, span))) for span, _ in every]
     newly_asked = query.own_terms.keys() - set(terms(query.topic)) if query.topic else set()
     total, best = sum(span.end - span.start for span, _ in every), window.members[0].chunk.span
     for (span, case), its in zip(every, covered, strict=True):
@@ -87,4 +94,4 @@ def _lines(query: Query, window: Window, coverage: Coverage) -> Iterator[Line]:
             "row": line.startswith("|"),
             "introduces": is_lead_in(line) or is_question(line) or is_caption(line),
         }
-        yield Line(window, span, case, signals)
+        yield Line(window, span, case, signals, window.signals["off_subject"] == 1 and query.names_a_topic)

@@ -44,6 +44,10 @@ class Query:
         return bool(find_asked(self.text))
 
     @cached_property
+    def names_a_topic(self) -> bool:
+        return any(each.is_topic and subject_of(each.said) for each in self.expansions)
+
+    @cached_property
     def added_words(self) -> list[str]:
         return list(dict.fromkeys(meaning for expansion in self.expansions for meaning in expansion.means))
 

@@ -25,6 +25,8 @@ def choose(query: Query, lines: Sequence[Line], coverage: Coverage, outline: Out
         picks = procedure(left, outline)
     else:
         picks = _rule_of(query, _own_bracket(left), coverage, outline)
+    if left[0].case:  # the asker's own bracket settles what its document says
+        left = [line for line in left if line.case or line.chunk.document_id != left[0].chunk.document_id]
     for _ in range(_MOST_RULES - 1):
         left = [line for line in left if not any(pick.holds(line) or _shares_table(pick, line) for pick in picks)]
         options = [_rule_of(query, line, coverage, lambda chunk: [chunk]) for line in left[:4]]

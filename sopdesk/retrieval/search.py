@@ -22,7 +22,7 @@ from sopdesk.retrieval.query import Query, prepare
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Finding, Mode, Notice, SearchResult, checked_question
 from sopdesk.retrieval.selection import best_passages
 from sopdesk.retrieval.spelling import respelled
-from sopdesk.retrieval.weights import Weights, fitted, score
+from sopdesk.retrieval.weights import Weights, fitted, probability, score
 from sopdesk.retrieval.windows import windows_of
 from sopdesk.settings import Settings
 from sopdesk.store import chunks, documents, glossary
@@ -126,8 +126,13 @@ class Searcher:
         alone, following = (self.read(reach, asked, question, topic) for topic in ("", topic_of(earlier, question)))
         if not (alone.lines and following.lines):
             return (alone, question) if alone.lines or not following.lines else (following, earlier)
-        follows = score(self.weights.follow_up, follow_up_signals(alone, following, self.encoders.reranker)) > 0
-        return (following, earlier) if follows else (alone, question)
+        follows = probability(
+            score(self.weights.follow_up, follow_up_signals(alone, following, self.encoders.reranker))
+        )
+        following.chance_meant = follows  # the earlier topic alone would make any answer look sure
+        # 那婚假呢？ takes its wording from the question before, and is itself the topic from then on.
+        moves_on = alone.query.names_a_topic and alone.lines[0].chunk.section_id == following.lines[0].chunk.section_id
+        return (following, question if moves_on else earlier) if follows > 0.5 else (alone, question)
 
     def _found(
         self, reach: Reach, asked: Search, question: str, topic: str

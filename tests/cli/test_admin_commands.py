@@ -49,7 +49,7 @@ def test_documents_their_groups_and_their_history(sopdesk, desk, tmp_path):
 def test_knowledge_bases(sopdesk):
     assert sopdesk("kb", "create", "hr", "--group", "hr", "--json").json["access"] == "group-read"
     assert sopdesk("kb", "edit", "hr", "--access", "open", "--json").json["groups"] == []
-    assert "MiniLM" in sopdesk("kb", "reindex", "hr").out
+    assert "granite" in sopdesk("kb", "reindex", "hr").out
     assert "open" in sopdesk("kb", "show", "hr").out
     assert sopdesk("kb", "delete", "hr").code == 0
     assert [base["name"] for base in sopdesk("kb", "list", "--json").json["items"]] == ["default"]

@@ -61,7 +61,7 @@ def test_another_embedder_is_refused_until_the_knowledge_base_is_reindexed(make_
     ingest(old, 7)
     ingest(old, 10, "2024-01-01")
     for use in (lambda: new.search("leave"), lambda: ingest(new, 14)):
-        with pytest.raises(EmbedderMismatchError, match=r"MiniLM.*e5-small-v2.*sopdesk kb reindex default"):
+        with pytest.raises(EmbedderMismatchError, match=r"granite.*e5-small-v2.*sopdesk kb reindex default"):
             use()
 
     def interrupt(progress):

@@ -70,7 +70,7 @@ def test_a_glossary_term_carries_through_to_the_answer_and_its_confidence(make_h
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("reimbursment for a monitor", "reimbursement for a monitor"),
+        ("riembursement for a monitor", "reimbursement for a monitor"),
         ("my pasword", "my password"),
         ("dress rules", None),
     ],

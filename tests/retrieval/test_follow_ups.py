@@ -5,7 +5,8 @@ from sopdesk.answering.channels import Channel
 from sopdesk.text.follow_ups import completed
 
 RULES = {
-    "假別.md": "# 假別\n\n## 病假\n\n病假每年三十日。連續三日以上應附醫師證明。\n\n## 婚假\n\n婚假八日。應附戶籍證明。\n\n"
+    "假別.md": "# 假別\n\n## 病假\n\n病假每年三十日。連續三日以上應附醫師證明。\n\n"
+    "## 婚假\n\n婚假八日。應附戶籍證明。\n\n"
     "## 喪假\n\n喪假六日。應附死亡證明。\n\n## 停車\n\n機車停放於地下二樓。",
     "perks.md": "# Perks\n\n## Sabbatical\n\nA sabbatical lasts eight weeks.\n\nA sabbatical is unpaid.\n\n"
     "## Jury duty\n\nJury duty is paid in full.\n\n## Bicycles\n\nBicycles are parked in the yard.",
@@ -65,3 +66,9 @@ def test_a_client_that_keeps_the_history_itself(rules):
 )
 def test_a_quantity_alone_completes_the_question_before(earlier, question, whole):
     assert completed(earlier, question) == whole
+
+
+@pytest.mark.parametrize("question", ["Who discovered penicillin?", "月亮為什麼會有圓缺？", "公司有提供寵物保險嗎？"])
+def test_an_earlier_topic_does_not_answer_a_question_on_something_else(handbook, question):
+    first = handbook.ask("平日加班費怎麼算？")
+    assert not handbook.ask(question, conversation_id=first.conversation_id).is_sure

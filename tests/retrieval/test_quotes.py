@@ -18,7 +18,8 @@ FILES = {
     "Lockers are emptied each December.",
     "faq.txt": "Office questions\n\nQ: Where do I charge an electric scooter?\n\nA: In the cage on level B1.\n\n"
     "Q: May I bring a dog?\n\nA: Only on Fridays, on a lead.\n\nQ: Who waters the plants?\n\nA: A contractor does.",
-    "常見問題.md": "# 常見問題\n\n**名片怎麼印？**\n\n向總務申請，三個工作天。\n\n**雨傘可以借嗎？**\n\n一樓櫃檯登記，隔日歸還。",
+    "常見問題.md": "# 常見問題\n\n**名片怎麼印？**\n\n向總務申請，三個工作天。\n\n"
+    "**雨傘可以借嗎？**\n\n一樓櫃檯登記，隔日歸還。",
     "spill.md": "# Chemical spills\n\n## Step 1: Clear the area\n\nSend everyone out of the bay.\n\n"
     "## Step 2: Contain\n\nRing the spill with sand.\n\n## Step 3: Report\n\nPhone the safety desk.\n",
     "hoist.md": "# Servicing the hoist\n\n" + "\n".join(STEPS),

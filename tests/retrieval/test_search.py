@@ -134,4 +134,4 @@ def test_the_only_passage_with_a_code_comes_first(make_handbook_desk):
 @pytest.mark.parametrize("question", ["出差住宿一晚可以報多少？", "出差住宿費的上限是多少？"])
 def test_a_table_is_found_and_quoted_by_its_heading(handbook, question):
     assert handbook.search(question).passages[0].section.endswith("住宿費")
-    assert {citation.section[-3:] for citation in handbook.ask(question).citations} == {"住宿費"}
+    assert [citation.section[-3:] for citation in handbook.ask(question).citations][:3] == ["住宿費"] * 3

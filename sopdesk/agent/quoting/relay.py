@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from sopdesk.answering.answers import ToolResult
 from sopdesk.answering.citing import read_draft
@@ -20,7 +21,7 @@ def by_likeness(question: str, collaborators: Sequence[Tool], embedder: Embedder
 
 
 def relayed(result: ToolResult, evidence: Evidence) -> Draft:
-    data = result.data if isinstance(result.data, dict) else {"answer": result.error or ""}
+    data: dict[str, Any] = result.data if isinstance(result.data, dict) else {"answer": result.error or ""}
     return replace(
         read_draft(data.get("answer", ""), evidence),
         says_not_found=not result.success or data.get("status") != "answered",

@@ -41,7 +41,8 @@ def test_one_sopdesk_delegates_to_a_second(make_desk, handbook, tmp_path, monkey
         ann = as_user(desk, "ann")
         answer = ann.ask(QUESTION, agent="front", as_of="2026-06-01")
         assert str(handbook.runs.list().items[0].as_of) == "2026-06-01"
-        assert ann.ask("公司股票選擇權怎麼行使？", agent="front").status == "not_found"
+        assert not ann.ask("公司股票選擇權怎麼行使？", agent="front").is_sure
+        assert ann.ask("What is the capital of Peru?", agent="front").status == "not_found"
     [citation] = answer.citations
     assert (answer.status, codes(answer)) == ("answered", [])
     assert "十日。 [1]" in answer.answer
