@@ -26,6 +26,7 @@ from sopdesk.jobs.worker import JobWorker
 from sopdesk.parsing.isolation import IsolatedParser, read_limits
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Search, Searcher
+from sopdesk.runs.gap_vectors import GapVectors
 from sopdesk.settings import Day, Settings, checked_day, load_settings
 from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
@@ -57,7 +58,8 @@ class Desk(DeskServices):
         self._registry = cache(partial(_open_registry, self._database, self._searcher, self.settings))
         self.authentication = Authentication(self._database, self.settings)
         self._rate_limits = RateLimits(self._database, self.settings)
-        self._worker = JobWorker(self._database, self._encoders, self.settings, self._indexes.refresh)
+        self._worker = JobWorker(self._database, self._encoders, self.settings, self._when_idle)
+        self._gap_vectors = GapVectors(self._database, self._encoders, self.settings)
         self._caller, self._channel = OPERATOR, Channel()
 
     def __enter__(self) -> Self:
@@ -87,7 +89,13 @@ class Desk(DeskServices):
 
     def spend(self, kind: Kind) -> None:
         """Count one against the user's rate limit. Whatever serves other people calls this first."""
+        if kind == "questions":
+            self._searcher.line.require_room()
         self._rate_limits.spend(self._caller, kind)
+
+    def bound_queue(self) -> None:
+        """For a server: from now on, a question or search past SOPDESK_MAX_WAITING is refused."""
+        self._searcher.line.most_waiting = self.settings.max_waiting
 
     def working(self) -> AbstractContextManager[None]:
         """Within this, a thread carries out queued jobs, as it does in `sopdesk serve`."""
@@ -207,11 +215,14 @@ class Desk(DeskServices):
         """Stop a run of yours that is under way or waits for an approval, in whichever process it is."""
         return run_sync(self.acancel(run_id))
 
-    def gaps(self, *, days: int | None = None) -> "list[Gap]":
-        """Unanswered and down-rated questions, grouped by meaning, most frequent first."""
+    def gaps(self, *, days: int | None = None, quickly: bool = False) -> "list[Gap]":
+        """Unanswered and down-rated questions, grouped by meaning, most frequent first.
+
+        `quickly` embeds only a few new questions. The rest are grouped by wording until a server has caught up.
+        """
         from sopdesk.runs.gaps import find_gaps
 
-        return find_gaps(self._database, self._encoders, self.settings, self._caller, days)
+        return find_gaps(self._database, self._gap_vectors, self.settings, self._caller, days, quickly)
 
     def insights(self, *, days: int = 30) -> "Insights":
         """Questions, steps, latency and tokens, day by day."""
@@ -237,7 +248,8 @@ class Desk(DeskServices):
         return await asyncio.to_thread(self.ingest, inputs, **options)
 
     async def asearch(self, query: str, **options: Any) -> SearchResult:
-        return await asyncio.to_thread(self.search, query, **options)
+        async with self._searcher.line.ticket().turn():
+            return await asyncio.to_thread(self.search, query, **options)
 
     async def aask(self, question: str, **options: Any) -> Answer:
         return await final_answer(self.ask_stream(question, **options))
@@ -262,6 +274,10 @@ class Desk(DeskServices):
 
         return warm_up(self._agent_service())
 
+    def _when_idle(self) -> None:
+        self._indexes.refresh()
+        self._gap_vectors.catch_up()
+
     def _acting_as(self, caller: Caller) -> Self:
         view = copy.copy(self)
         view._caller = caller
@@ -271,7 +287,7 @@ class Desk(DeskServices):
         from sopdesk.agent.context import Services
         from sopdesk.agent.service import AgentService  # pydantic-ai is slow to import, and search needs none
 
-        services = Services(self._database, self._encoders, self.settings, self._caller)
+        services = Services(self._database, self._encoders, self.settings, self._caller, self._searcher.line.ticket())
         return AgentService(services, self._searcher, self._registry(), self._channel)
 
 

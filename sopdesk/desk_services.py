@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from sopdesk.access import groups, rules
 from sopdesk.access.audit import AuditLog
 from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Credentials
@@ -55,7 +56,7 @@ class DeskServices:
 
     @property
     def documents(self) -> Documents:
-        return Documents(self._database, self.settings, self._caller)
+        return Documents(self._database, self.settings, self._caller, self._encoders)
 
     @property
     def glossary(self) -> Glossaries:
@@ -63,11 +64,11 @@ class DeskServices:
 
     @property
     def keys(self) -> Keys:
-        return Keys(self._database, self._caller)
+        return Keys(self._database, self.settings, self._caller)
 
     @property
     def users(self) -> Users:
-        return Users(self._database, self._caller)
+        return Users(self._database, self.settings, self._caller)
 
     @property
     def credentials(self) -> Credentials:
@@ -144,6 +145,12 @@ class DeskServices:
         from sopdesk.studio.offered_tools import OfferedTools
 
         return OfferedTools(self._bench())
+
+    def groups(self) -> list[str]:
+        """The names of the groups that exist, for editors to choose from."""
+        rules.require_editor(self._caller, "list the groups")
+        with self._database.reading() as connection:
+            return groups.known(connection, self._caller)
 
     def tasks_at(self, endpoint_id: str) -> "Tasks":
         from sopdesk.runs.tasks import Tasks

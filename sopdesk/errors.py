@@ -33,6 +33,16 @@ class EmbedderMismatchError(ConflictError):
     code = "embedder_mismatch"
 
 
+class NeedsConfirmationError(ConflictError):
+    """Only for a caller who wanted to be asked first. Nothing was changed."""
+
+    code = "needs_confirmation"
+
+    def __init__(self, warnings: list[str]) -> None:
+        super().__init__(" ".join(["Nothing was changed yet.", *warnings]))
+        self.warnings = warnings
+
+
 class NotAuthenticatedError(SopdeskError):
     code = "not_authenticated"
 
@@ -47,6 +57,11 @@ class RateLimitedError(SopdeskError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after  # seconds
+
+
+class BusyError(SopdeskError):
+    code = "busy"
+    retry_after = 5  # seconds
 
 
 class IdentityProviderError(SopdeskError):

@@ -56,6 +56,7 @@ class Settings(BaseSettings, Limits):
     secret_key: SecretStr | None = Field(None, min_length=32)
     requests_per_minute: int = Field(1200, ge=0)
     questions_per_minute: int = Field(120, ge=0)
+    max_waiting: int = Field(256, ge=0)  # questions and searches in a server's queue
 
     oidc_issuer: str | None = None
     oidc_client_id: str | None = None

@@ -12,6 +12,7 @@ from sopdesk.access import rules
 from sopdesk.access.callers import Caller
 from sopdesk.store.database import Database
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, offset_of, page_from
+from sopdesk.store.searching import holding
 from sopdesk.store.tables import audit_log
 
 
@@ -37,11 +38,15 @@ class AuditLog:
     _caller: Caller
 
     def list(
-        self, *, action: str | None = None, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+        self, *, action: str | None = None, search: str = "", limit: int = DEFAULT_LIMIT, cursor: str | None = None
     ) -> Page[AuditEntry]:
-        """Newest first. `action` is a whole one such as `key.create`, or its first word."""
+        """Newest first. `action` is a whole one such as `key.create`, or its first word.
+
+        `search` is words of the target or the actor.
+        """
         rules.require_admin(self._caller, "read the audit log")
         offset, query = offset_of(cursor, limit), audit_log.select().order_by(audit_log.c.id.desc())
+        query = query.where(holding(search, audit_log.c.target, audit_log.c.actor))
         if action:
             named = audit_log.c.action
             query = query.where((named == action) | named.startswith(f"{action}.", autoescape=True))

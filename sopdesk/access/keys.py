@@ -12,8 +12,11 @@ from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller, Role, checked_name
-from sopdesk.access.users import set_rights
+from sopdesk.access.last_admin import changing_rights
+from sopdesk.access.users import User, load, set_rights
+from sopdesk.cautions import Warned, caution, listed
 from sopdesk.errors import NotAuthenticatedError, NotFoundError
+from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.store.tables import keys, users
@@ -33,13 +36,14 @@ class KeyInfo(BaseModel, frozen=True):
     created_at: datetime
 
 
-class NewKey(KeyInfo, frozen=True):
+class NewKey(Warned, KeyInfo, frozen=True):
     key: str
 
 
 @dataclass(frozen=True)
 class Keys:
     _database: Database
+    _settings: Settings
     _caller: Caller
 
     def __post_init__(self) -> None:
@@ -50,13 +54,17 @@ class Keys:
         checked_name("user", user)
         key_id = secrets.token_hex(4)
         key = f"sopdesk_{key_id}_{secrets.token_urlsafe(32)}"
-        with self._database.writing() as connection:
-            if connection.scalar(sa.select(users.c.name).where(users.c.name == user)) is None:
+        with changing_rights(self._database, self._settings, self._caller) as (connection, warnings):
+            if (before := load(connection, user)) is None:
                 connection.execute(users.insert().values(name=user, role="member", groups=[]))
-            set_rights(connection, self._caller, user, role, groups)
+            warnings += set_rights(connection, self._caller, user, role, groups)
             connection.execute(keys.insert().values(id=key_id, user=user, digest=digest_of(key)))
             audit.record(connection, self._caller, "key.create", user, id=key_id)
-            return NewKey(key=key, **connection.execute(_LIVE_KEYS.where(keys.c.id == key_id)).mappings().one())
+            created = NewKey(key=key, **connection.execute(_LIVE_KEYS.where(keys.c.id == key_id)).mappings().one())
+            if before and (before.role, before.groups) != (created.role, created.groups):
+                change = f"from {_rights(before)} to {_rights(created)}"
+                warnings += caution(f"{user} exists, and the rights of all their keys change {change}.")
+        return created.with_warnings(warnings)
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[KeyInfo]:
         with self._database.reading() as connection:
@@ -66,7 +74,7 @@ class Keys:
     def revoke(self, key_id: str) -> None:
         """`key_id` is the id that `list` shows, or the key itself."""
         chosen = (keys.c.id == key_id) | (keys.c.digest == digest_of(key_id))
-        with self._database.writing() as connection:
+        with changing_rights(self._database, self._settings, self._caller) as (connection, _):
             if (live := connection.execute(_LIVE_KEYS.where(chosen)).first()) is None:
                 raise NotFoundError("No live key has that id. `sopdesk key list` shows the ids.")
             connection.execute(keys.update().where(keys.c.id == live.id).values(revoked_at=datetime.now(UTC)))
@@ -75,6 +83,10 @@ class Keys:
     def has_admin(self) -> bool:
         with self._database.reading() as connection:
             return connection.execute(_LIVE_KEYS.where(users.c.role == "admin")).first() is not None
+
+
+def _rights(holder: User | KeyInfo) -> str:
+    return f"{holder.role} ({listed(holder.groups) or 'no groups'})"
 
 
 def holder_of(database: Database, key: str) -> Caller:

@@ -1,23 +1,26 @@
 """Users: those who hold keys, and those who have signed in through the identity provider."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
 
 import sqlalchemy as sa
-from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import FROM_PROVIDER, OPERATOR, Caller, Role, checked_groups
+from sopdesk.access.groups import slips_in
+from sopdesk.access.last_admin import changing_rights
+from sopdesk.cautions import Warned, ask_first, caution, listed
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
+from sopdesk.settings import Settings
 from sopdesk.store import jobs, runs, tables
 from sopdesk.store.database import Database
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, offset_of, page_from
 from sopdesk.store.tables import users
 
 
-class User(BaseModel, frozen=True):
+class User(Warned, frozen=True):
     name: str
     display_name: str | None
     role: Role
@@ -31,6 +34,7 @@ class User(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Users:
     _database: Database
+    _settings: Settings
     _caller: Caller
 
     def __post_init__(self) -> None:
@@ -44,17 +48,19 @@ class Users:
 
     def update(self, name: str, *, role: str | None = None, groups: Sequence[str] | None = None) -> User:
         """What is left out stays as it was. It applies to the user's next request."""
-        with self._database.writing() as connection:
+        with changing_rights(self._database, self._settings, self._caller) as (connection, warnings):
             if _existing(connection, name).name.startswith(FROM_PROVIDER):
                 raise ConflictError("This user's role and groups come from the identity provider. Change them there.")
-            set_rights(connection, self._caller, name, role, groups)
-            return _existing(connection, name)
+            warnings += set_rights(connection, self._caller, name, role, groups)
+            changed = _existing(connection, name)
+        return changed.with_warnings(warnings)
 
     def delete(self, name: str) -> None:
         """With their keys, sessions, conversations and files, so that a later namesake inherits nothing."""
-        with self._database.writing() as connection:
+        with changing_rights(self._database, self._settings, self._caller) as (connection, _):
             _existing(connection, name)
             theirs = sa.select(tables.conversations.c.id).where(tables.conversations.c.user == name)
+            ask_first(lambda: _losses(connection, name, len(connection.scalars(theirs).all())))
             runs.delete(connection, tables.runs.c.conversation_id.in_(theirs))
             jobs.delete(connection, tables.jobs.c.user == name)
             for private in (tables.attachments, tables.workspace_files):
@@ -72,12 +78,22 @@ def load(connection: sa.Connection, name: str) -> User | None:
 
 def set_rights(
     connection: sa.Connection, by: Caller, name: str, role: str | None, groups: Sequence[str] | None
-) -> None:
+) -> list[str]:
+    """Returns warnings."""
     if role is not None and role not in get_args(Role):
         raise InvalidInputError(f"A role is admin, editor or member, not {role!r}.")
+    slips = caution(*slips_in(connection, by, checked_groups(groups or ())))
     if changes := ({"role": role} if role else {}) | ({} if groups is None else {"groups": checked_groups(groups)}):
         connection.execute(users.update().where(users.c.name == name).values(changes))
         audit.record(connection, by, "user.update", name, **changes)
+    return slips
+
+
+def _losses(connection: sa.Connection, name: str, conversations: int) -> Iterator[str]:
+    yield f"This erases {name} for good, with their keys and files. Conversations: {conversations:,}."
+    shared = (tables.knowledge_bases, tables.agents)
+    if owned := listed(n for t in shared for n in connection.scalars(sa.select(t.c.name).where(t.c.owner == name))):
+        yield f"What they own passes to the admins: {owned}."
 
 
 def _existing(connection: sa.Connection, name: str) -> User:

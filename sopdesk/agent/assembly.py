@@ -79,6 +79,8 @@ def require_still_allowed(connection: sa.Connection, caller: Caller, team: Seque
     stored = agents.load(connection, [member.id for member in team])
     if not all(member.id in stored and agent_rules.may_see(caller, stored[member.id]) for member in team):
         raise ConflictError("An agent of this run was deleted, or is no longer yours to use. Ask again.")
+    if any(each.version and spec_of(connection, stored[each.id], each.version) != each.spec for each in team):
+        raise ConflictError("A knowledge base, model or server of this run's agent was deleted. Ask again.")
 
 
 def limits_of(spec: AgentSpec, settings: Settings, context_tokens: int | None = None) -> Limits:

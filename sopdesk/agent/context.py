@@ -1,6 +1,5 @@
 """What the parts of a run share."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import Delta, Event, Reset
 from sopdesk.answering.drafts import Draft
 from sopdesk.encoders.loading import Encoders
+from sopdesk.queueing import Ticket
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.tools.base import Tool
@@ -26,6 +26,7 @@ class Services:
     encoders: Encoders
     settings: Settings
     caller: Caller
+    ticket: Ticket
 
 
 @dataclass
@@ -43,7 +44,7 @@ class RunContext:
     _has_shown: bool = False
 
     def __post_init__(self) -> None:
-        self._started = time.monotonic() - self.state.seconds  # waiting for an approval costs no time
+        self._started = self.services.ticket.clock() - self.state.seconds  # waiting for an approval costs no time
         self.state.model_index = min(self.state.model_index, len(self.answerers) - 1)  # settings may have changed
 
     @property
@@ -52,17 +53,26 @@ class RunContext:
 
     @property
     def seconds(self) -> float:
-        return time.monotonic() - self._started
+        return self.services.ticket.clock() - self._started
 
-    @property
-    def deadline(self) -> float:
-        return self._started + self.agent.limits.max_run_seconds
+    def seconds_left(self) -> float:
+        return self.agent.limits.max_run_seconds - self.seconds
 
     def for_tools(self) -> ToolContext:
         state = self.state
-        where, asked = (state.today, state.knowledge_bases, state.as_of), (state.question, state.topics)
-        shared = state.evidence, state.warnings, state.attachments, state.hops
-        return ToolContext(self.services.caller, *where, *shared, *asked)
+        return ToolContext(
+            self.services.caller,
+            state.today,
+            state.knowledge_bases,
+            state.as_of,
+            state.evidence,
+            state.warnings,
+            state.attachments,
+            state.hops,
+            state.question,
+            state.topics,
+            ticket=self.services.ticket,
+        )
 
     def show(self, text: str) -> None:
         if text:

@@ -4,7 +4,6 @@ Collaborators work inside their caller's run. They share its rights, its ledger 
 passages, and what is left of its tokens and time.
 """
 
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -43,7 +42,7 @@ async def _hand_over(
     state, above.waiting_below = above.waiting_below or _opened(agent, above, arguments["question"]), None
     state.evidence, state.warnings = above.evidence, above.warnings
     tokens = min(agent.limits.max_run_tokens, state.tokens + context.agent.limits.max_run_tokens - above.tokens)
-    seconds = min(agent.limits.max_run_seconds, state.seconds + context.deadline - time.monotonic())
+    seconds = min(agent.limits.max_run_seconds, state.seconds + context.seconds_left())
     if state.phase != "waiting" and min(tokens, seconds) <= 0:
         return Handover(result=ToolResult(success=False, error="The run's budget is spent, so it was not asked."))
     limits = agent.limits.model_copy(update={"max_run_tokens": tokens, "max_run_seconds": seconds})

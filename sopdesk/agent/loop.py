@@ -1,7 +1,6 @@
 """The loop: the answerer takes a turn, its tool calls run, and so on until it answers or meets a limit."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -28,7 +27,7 @@ class Loop:
 
     def __init__(self, context: RunContext) -> None:
         self._context, self._state, self._limits = context, context.state, context.agent.limits
-        ledger = Ledger(context.services.database, context.run_id)
+        ledger = Ledger(context.services.database, context.run_id, context.services.caller.name)
         self._executor = Executor(context.tools, context.for_tools(), ledger, self._limits.tool_timeout)
         self._pending: list[PendingApproval] = []
 
@@ -62,7 +61,7 @@ class Loop:
         if state.stop_reason:
             return await self._last_turn()
         try:
-            async with asyncio.timeout(self._context.deadline - time.monotonic()):
+            async with asyncio.timeout(self._context.seconds_left()):
                 response = await take_turn(self._context, may_call=True)
         except TimeoutError:
             state.stop_reason = "max_run_seconds"
@@ -104,9 +103,7 @@ class Loop:
     async def _last_turn(self) -> Phase:
         self._tell(prompt.LAST_TURN)
         try:
-            async with asyncio.timeout(
-                self._context.deadline + limits.last_turn_seconds(self._limits) - time.monotonic()
-            ):
+            async with asyncio.timeout(self._context.seconds_left() + limits.last_turn_seconds(self._limits)):
                 response = await take_turn(self._context, may_call=False)
             has_answered = not response.tool_calls  # some servers ignore the order to call nothing
         except (TimeoutError, ModelFaultError):
@@ -145,7 +142,7 @@ class Loop:
 
     async def _execute(self, calls: Sequence[Call]) -> list[Step]:
         tokens_each = limits.result_tokens(self._limits, self._state, len(calls))
-        steps = await self._executor.run(calls, self._context.deadline, tokens_each)
+        steps = await self._executor.run(calls, self._context.seconds_left, tokens_each)
         for step in steps:
             self._state.steps.append(step)
             self._context.emit(step)

@@ -9,6 +9,8 @@ from sopdesk.answering.drafts import Draft
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.retrieval.results import Notice
 from sopdesk.tools.base import COLLABORATOR_PREFIX
+from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
+from sopdesk.tools.guards import failure_of
 from sopdesk.tools.remote.servers import is_outside_collaborator
 
 _UNCITED = Notice(code="uncited", message="The answer cites no passage. Check it with HR.")
@@ -52,13 +54,27 @@ def for_asker(context: RunContext, outcome: Outcome) -> Outcome:
     if is_silent:
         by_status = {"needs_approval": phrases.needs_approval, "failed": phrases.refused, "stopped": phrases.stopped}
         context.say(by_status.get(status, phrases.not_found))
-    failed = [step.tool for step in every_step(state.steps) if not step.result.success]
-    lacks_outside_agent = any(map(is_outside_collaborator, [*failed, *context.agent.missing_tools]))
-    if lacks_outside_agent and not state.evidence.searches and status == "not_found":  # the documents are not to blame
+    if excuse := _why_not_the_documents(context, replace(outcome, status=status)):
         broken_off(context, "error")
-        context.say(phrases.unreachable)
+        context.say(excuse)
         return outcome_of(context)
     return replace(outcome, status=status, draft=context.draft)
+
+
+def _why_not_the_documents(context: RunContext, outcome: Outcome) -> str | None:
+    """An empty-handed run may not have been able to look. That is a failure, and no gap in the documents."""
+    state, phrases, steps = context.state, phrases_for(context.state.question), list(every_step(context.state.steps))
+    searches = [step for step in steps if step.tool == SEARCH_DOCS]
+    if searches and not searches[-1].result.success and not outcome.draft.cited:
+        rests_on_nothing = not any(step.result.success for step in steps if step.tool != SEARCH_DOCS and not step.agent)
+        broke = outcome.status in ("answered", "stopped") and failure_of(SEARCH_DOCS) in state.warnings
+        if outcome.status == "not_found" or (broke and rests_on_nothing):
+            return phrases.search_failed
+    failed = [step.tool for step in steps if not step.result.success]
+    lacks_outside_agent = any(map(is_outside_collaborator, [*failed, *context.agent.missing_tools]))
+    if lacks_outside_agent and not state.evidence.searches and outcome.status == "not_found":
+        return phrases.unreachable
+    return None
 
 
 def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer:

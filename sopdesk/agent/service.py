@@ -12,6 +12,7 @@ from sopdesk.access.credentials import Vault
 from sopdesk.agent.assembly import AgentDefinition, Assembly, Version, pin, require_still_allowed, tools_of
 from sopdesk.agent.context import RunContext, Services
 from sopdesk.agent.history import Exchange, exchange_of, open_history, topics_of
+from sopdesk.agent.origins import resting_on
 from sopdesk.agent.run import open_answerers
 from sopdesk.agent.spec import Pinned
 from sopdesk.agent.state import RunState
@@ -25,10 +26,11 @@ from sopdesk.llm.choice import QUOTING
 from sopdesk.llm.models import load_models
 from sopdesk.retrieval.results import Notice, checked_question
 from sopdesk.retrieval.search import Searcher
-from sopdesk.runs.records import answer_of, is_withheld, own_run
+from sopdesk.runs.records import answer_of, closed_since, own_run
 from sopdesk.store import documents, runs, side_effects, tables
 from sopdesk.store.agents import DEFAULT_AGENT
 from sopdesk.store.database import new_id
+from sopdesk.store.traces import Origin
 from sopdesk.tools.ledger import digest
 from sopdesk.tools.registry import Registry
 from sopdesk.user_files import attachments
@@ -74,8 +76,9 @@ class AgentService:
         return answer
 
     async def _events(self, prepare: Callable[[], StoredRun | Started]) -> AsyncGenerator[Event, None]:
-        await asyncio.to_thread(self._delete_expired)
-        prepared = await asyncio.to_thread(prepare)
+        async with self.services.ticket.turn():
+            await asyncio.to_thread(self._delete_expired)
+            prepared = await asyncio.to_thread(prepare)
         async with aclosing(prepared.events() if isinstance(prepared, StoredRun) else self._replay(prepared)) as events:
             async for event in events:
                 yield event
@@ -134,7 +137,7 @@ class AgentService:
         )
         earlier = [Exchange(*each) for each in self.channel.earlier[-_EXCHANGES_REMEMBERED:]]
         if request.conversation_id:
-            earlier, state.earlier_documents = self._earlier(request.conversation_id)
+            earlier, state.earlier_origins = self._earlier(request.conversation_id)
         state.topics = topics_of(earlier)
         open_history(state, agent, earlier)
         answerers = open_answerers(agent)
@@ -179,7 +182,7 @@ class AgentService:
             checkpoint = runs.state_of(connection, run_id)
             if row.status == "needs_approval" and checkpoint is None:
                 raise ConflictError("A document that this run relied on was deleted. Ask the question again.")
-            if is_withheld(connection, self.services.caller, run_id):
+            if closed_since(connection, self.services.caller, run_id):
                 raise ConflictError("You may no longer read a document that this run relied on. Ask again.")
             pending = [approval.id for approval in answer_of(connection, self.services.caller, row).pending_approvals]
             if checkpoint is None or agent is None or approval_id not in pending:
@@ -204,20 +207,18 @@ class AgentService:
         vault = Vault(database, settings)
         return Assembly(team, offers, named, settings, vault, self.services.caller, has_attachments).definition()
 
-    def _earlier(self, conversation_id: str) -> tuple[list[Exchange], list[str]]:
-        """Its questions and answers, and the documents that those answers saw."""
+    def _earlier(self, conversation_id: str) -> tuple[list[Exchange], list[Origin]]:
+        """Its questions and answers, and what those answers rest on."""
         with self.services.database.reading() as connection:
             if not conversation_id.isalnum() or runs.owner_of(connection, conversation_id) != self.services.caller.name:
                 raise NotFoundError("You have no conversation with that id. Leave it out to start a new one.")
             columns = tables.runs.c
             ended = (columns.conversation_id == conversation_id) & columns.status.not_in(["running", "failed"])
             rows = runs.load(connection, ended, limit=_EXCHANGES_REMEMBERED)
-            exchanges = [(row.question, answer_of(connection, self.services.caller, row)) for row in reversed(rows)]
-            kept = [
-                (question, reply) for question, reply in exchanges if reply.answer and reply.stop_reason != "cancelled"
-            ]
-            seen = runs.documents_seen(connection, [reply.run_id for _, reply in kept])
-            return [exchange_of(*each) for each in kept], seen
+            every = [(row, answer_of(connection, self.services.caller, row)) for row in reversed(rows)]
+            kept = [(row, reply) for row, reply in every if reply.answer and reply.stop_reason != "cancelled"]
+            origins = {origin for row, reply in kept for origin in resting_on(connection, row, reply)}
+            return [exchange_of(row.question, reply) for row, reply in kept], [*origins]
 
     def _load_encoders(self) -> None:
         """The first use may download them, which must not count as the run's time."""

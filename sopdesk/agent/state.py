@@ -10,6 +10,7 @@ from sopdesk.agent.spec import Pinned
 from sopdesk.answering.answers import Step, StopReason, Turn, Usage
 from sopdesk.answering.evidence import Evidence
 from sopdesk.retrieval.results import Notice
+from sopdesk.store.traces import Origin
 from sopdesk.tools.fitting import tokens_in
 from sopdesk.user_files.attachments import Attachment
 
@@ -26,7 +27,8 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     attachments: list[Attachment] = []
     earlier_questions: list[str] = []
     topics: list[str] = []  # the earlier questions that this one may follow on from
-    earlier_documents: list[str] = []  # that earlier answers in the history may repeat
+    earlier_origins: list[Origin] = []  # that earlier answers in the history may repeat
+    earlier_documents: list[str] = []  # the same, in a run that an earlier release paused
     earlier_answers: list[str] = []  # only those that passed their checks
 
     phase: Phase = "ask_model"

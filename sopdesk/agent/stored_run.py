@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from sopdesk.agent.context import RunContext
+from sopdesk.agent.origins import origins_of
 from sopdesk.agent.outcome import answer_of, broken_off, for_asker
 from sopdesk.agent.run import run_agent
 from sopdesk.answering.answers import UNSURE, Answer, Event, Started, every_step
@@ -102,17 +103,19 @@ class StoredRun:
 
     def _store(self, answer: Answer) -> None:
         state, reply = self._state, answer.model_dump(mode="json")
+        seconds = state.seconds + self._services.ticket.waited
         tools = {tool.name for tool in self._context.agent.every_tool()}
         steps, turns = state.steps[self._steps_before :], state.turns[self._turns_before :]
         question = state.question if self._services.settings.log_questions else None
-        observe(Observed(answer, steps, turns, tools, state.rounds, state.seconds, question))
+        observe(Observed(answer, steps, turns, tools, state.rounds, seconds, question))
         columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage", "confidence")}
         columns["unsure"] = any(warning.code == UNSURE for warning in answer.warnings)
-        columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(state.seconds * 1000)}
+        columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(seconds * 1000)}
         columns |= {"step_count": len(list(every_step(answer.steps))), "alive_at": datetime.now(UTC)}
         checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None
-        documents = {passage.document_id for passage in state.evidence.passages} | set(state.earlier_documents)
-        documents.discard(ELSEWHERE)
+        origins = origins_of(answer, state)
+        documents = {origin.document_id for origin in (*origins.found, *origins.woven_in)} - {ELSEWHERE}
+        reply["origins"] = origins.model_dump(mode="json")
         with self._services.database.writing() as connection:
             if runs.update(connection, answer.run_id, **columns):
                 runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)

@@ -20,6 +20,7 @@ class Phrases:
     refused: str
     needs_approval: str
     unreachable: str
+    search_failed: str
     approve_at: str
     sources: str
     unchecked: str
@@ -40,6 +41,7 @@ PHRASES: dict[Language, Phrases] = {
         refused="語言模型拒絕回答這個問題，請向人資確認。",
         needs_approval="這項操作需要您確認後才會執行。",
         unreachable="目前無法取得外部助理的回答，請稍後再試，或向人資確認。",
+        search_failed="這次搜尋失敗了，並不表示沒有這項規定。請稍後再試，或向人資確認。",
         approve_at="請到這裡同意或拒絕：",
         sources="來源：",
         unchecked="注意：這則回答有內容未通過查核，請對照原文或向人資確認。",
@@ -58,6 +60,7 @@ PHRASES: dict[Language, Phrases] = {
         refused="语言模型拒绝回答这个问题，请向人事部门确认。",
         needs_approval="这项操作需要您确认后才会执行。",
         unreachable="目前无法获得外部智能体的回答，请稍后再试，或向人事部门确认。",
+        search_failed="这次搜索失败了，并不表示没有这项规定。请稍后再试，或向人事部门确认。",
         approve_at="请到这里同意或拒绝：",
         sources="来源：",
         unchecked="注意：这条回答有内容未通过核查，请对照原文或向人事部门确认。",
@@ -76,6 +79,7 @@ PHRASES: dict[Language, Phrases] = {
         refused="The language model declined to answer this. Please ask HR.",
         needs_approval="This action waits for your approval.",
         unreachable="The outside agent that knows this gave no answer. Try again later, or ask HR.",
+        search_failed="The search failed, which does not mean that there is no such rule. Try again, or ask HR.",
         approve_at="Approve or deny it at:",
         sources="Sources:",
         unchecked="Caution: part of this answer failed its check. Compare it with the source, or ask HR.",

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 
 from sopdesk.api import console, monitoring
 from sopdesk.api.background import Background
+from sopdesk.api.confirming import Confirming
 from sopdesk.api.console.assets import fingerprint
 from sopdesk.api.console.pages import refusal
 from sopdesk.api.gate import Gate
@@ -56,6 +57,8 @@ def create_app(desk: Desk) -> FastAPI:
     )
     app.state.desk, app.state.background = desk, Background()
     app.state.drawing = asyncio.Semaphore(2)  # pictures of PDF pages, each a process
+    desk.bound_queue()
+    app.add_middleware(Confirming)
     app.add_middleware(Gate, desk=desk, refusal=refusal)
     app.add_middleware(monitoring.Watch)
     answer_errors(app, refusal)

@@ -23,19 +23,30 @@ class Background:
         self, events: AsyncGenerator[Event, None], on_interrupted: Callable[[str], None] = lambda _: None
     ) -> Progress:
         """The queue gets the events, then any error, then None. `on_interrupted` gets the id if the server stops."""
+        return self._begin(events, on_interrupted)[0]
+
+    async def detached(self, events: AsyncGenerator[Event, None]) -> AsyncGenerator[Event, None]:
+        """The same events, but closing this leaves the run going. One that still waits its turn is dropped."""
+        progress, task = self._begin(events, lambda _: None)
+        has_begun = False
+        try:
+            while (event := await progress.get()) is not None:
+                has_begun = True
+                if isinstance(event, Exception):
+                    raise event
+                yield event
+        finally:
+            if not has_begun:
+                task.cancel()
+
+    def _begin(
+        self, events: AsyncGenerator[Event, None], on_interrupted: Callable[[str], None]
+    ) -> tuple[Progress, asyncio.Task[None]]:
         progress: Progress = asyncio.Queue()
         task = asyncio.create_task(_carry_on(events, progress, on_interrupted))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
-        return progress
-
-    async def detached(self, events: AsyncGenerator[Event, None]) -> AsyncGenerator[Event, None]:
-        """The same events, but closing this leaves the run going."""
-        progress = self.start(events)
-        while (event := await progress.get()) is not None:
-            if isinstance(event, Exception):
-                raise event
-            yield event
+        return progress, task
 
     def interrupt(self) -> None:
         for task in self._tasks:

@@ -48,6 +48,7 @@ class Problem(BaseModel, frozen=True):
     code: str
     run_id: str | None = None
     retry_after: int | None = None  # seconds
+    warnings: list[str] | None = None  # of a change that needs confirming
 
     def body(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
@@ -85,7 +86,7 @@ def problem_of(error: Exception) -> Problem:
     else:
         status, detail, code = 500, "Something went wrong. The server's log has the cause.", "internal"
     detail = detail.encode(errors="replace").decode()  # it may echo input that is not valid Unicode
-    extras = {name: getattr(error, name, None) for name in ("run_id", "retry_after")}
+    extras = {name: getattr(error, name, None) for name in ("run_id", "retry_after", "warnings")}
     return Problem.model_validate(
         {"title": HTTPStatus(status).phrase, "status": status, "detail": detail, "code": code, **extras}
     )

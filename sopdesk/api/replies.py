@@ -3,11 +3,11 @@
 import asyncio
 import json
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Coroutine
 from contextlib import aclosing
-from typing import Any
+from typing import Any, TypeVar
 
-from fastapi import Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
@@ -15,6 +15,8 @@ from sopdesk.answering.answers import EVENT_NAMES, Answer, Event, final_answer
 from sopdesk.api.problems import Problem, log_if_unexpected, problem_of
 
 log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 _CLIENT_LEFT = 499
 
@@ -27,16 +29,7 @@ class RunReply(Response):
         self._events, self._stream, self._has_started = events, stream, False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        sending, leaving = asyncio.create_task(self._send(scope, receive, send)), asyncio.create_task(_left(receive))
-        try:
-            await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            sending.cancel()
-            leaving.cancel()
-            await asyncio.wait([sending])
-        if not sending.cancelled():
-            sending.result()
-        elif not self._has_started:
+        if not await _unless_left(receive, self._send(scope, receive, send)) and not self._has_started:
             await Response(status_code=_CLIENT_LEFT)(scope, receive, send)
 
     def whole(self, answer: Answer) -> dict[str, Any]:
@@ -75,6 +68,26 @@ class RunReply(Response):
 
 def frame(name: str | None, data: object) -> str:
     return (f"event: {name}\n" if name else "") + f"data: {json.dumps(data, ensure_ascii=False)}\n\n"
+
+
+async def while_awaited(request: Request, work: Coroutine[Any, Any, Result]) -> Result | Response:
+    """Work that waits its turn is dropped if its client leaves."""
+    ended = await _unless_left(request.receive, work)
+    return ended.result() if ended else Response(status_code=_CLIENT_LEFT)
+
+
+async def _unless_left(receive: Receive, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result] | None:
+    working, leaving = asyncio.create_task(work), asyncio.create_task(_left(receive))
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        working.cancel()
+        leaving.cancel()
+        await asyncio.wait([working])
+    if working.cancelled():
+        return None
+    working.result()
+    return working
 
 
 async def _left(receive: Receive) -> None:

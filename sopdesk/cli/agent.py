@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from sopdesk.cli.agent_versions import show_endpoint
-from sopdesk.cli.options import Access, AgentName, Groups, Json, open_desk, pairs
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import Access, AgentName, Groups, Json, Yes, open_desk, pairs
 from sopdesk.cli.output import note, say, say_json, say_list
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ def save(
     run_summary: Annotated[bool | None, typer.Option(help="Tell a calling agent its steps too.")] = None,
     access: Access = None,
     groups: Groups = None,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     from sopdesk.agent.spec import AgentSpec, Prompt
@@ -103,9 +105,9 @@ def save(
             fields |= _with_changes(draft, tools or [], inside, removed or [], own)
         if is_new:
             sharing["access"] = sharing["access"] or ("group-read" if sharing["groups"] else "private")
-            saved = desk.agents.create(agent, **_present(sharing), **fields)
+            saved = confirmed(lambda: desk.agents.create(agent, **_present(sharing), **fields), yes)
         else:
-            saved = desk.agents.update(agent, name=name, **_present(sharing), **fields)
+            saved = confirmed(lambda: desk.agents.update(agent, name=name, **_present(sharing), **fields), yes)
     show_agent(saved, as_json)
 
 
@@ -126,10 +128,10 @@ def copy(agent: AgentName, new: Annotated[str, typer.Argument(metavar="NEW")], a
 
 
 @app.command()
-def delete(agent: AgentName, as_json: Json = False) -> None:
+def delete(agent: AgentName, yes: Yes = False, as_json: Json = False) -> None:
     """Delete an agent with all its versions."""
     with open_desk() as desk:
-        desk.agents.delete(agent)
+        confirmed(lambda: desk.agents.delete(agent), yes)
     say(json.dumps({"deleted": True}) if as_json else f"Deleted '{agent}'.")
 
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sopdesk.cli.options import AgentName, Json, open_desk
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import AgentName, Json, Yes, open_desk
 from sopdesk.cli.output import note, say, say_json, say_list, say_result
 
 if TYPE_CHECKING:
@@ -23,12 +24,15 @@ def publish(
     agent: AgentName,
     text: Annotated[str, typer.Option("--note", help="What changed.")] = "",
     a2a: Annotated[bool, typer.Option("--a2a", help="Open an A2A endpoint for it too.")] = False,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Make the draft a new version, which users then reach."""
     with open_desk() as desk:
-        published, shown = desk.agents.publish(agent, text, a2a=a2a or None), desk.agents.get(agent)
-    say_result(published, as_json, f"Published version {published.version} of '{shown.name}'.")
+        published = confirmed(lambda: desk.agents.publish(agent, text, a2a=a2a or None), yes)
+        shown = desk.agents.get(agent)
+    done = "Users still reach" if shown.has_unpublished_changes else "Published"
+    say_result(published, as_json, f"{done} version {published.version} of '{shown.name}'.")
     if shown.a2a and not as_json:
         show_endpoint(published)
     if a2a and not desk.settings.public_url:
@@ -42,15 +46,18 @@ def publish(
 @app.command("a2a")
 def endpoint(
     agent: AgentName,
+    open_it: Annotated[bool, typer.Option("--open", help="Open it, with no new version.")] = False,
     close: Annotated[bool, typer.Option("--close", help="Close it. Opened again, it has the same id.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Show or close an agent's A2A endpoint."""
+    """Show, open or close an agent's A2A endpoint."""
+    if open_it and close:
+        raise typer.BadParameter("Give --open or --close, not both.")
     with open_desk() as desk:
         if close:
             desk.agents.close_endpoint(agent)
             return say(json.dumps({"deleted": True}) if as_json else f"Closed the A2A endpoint of '{agent}'.")
-        found = desk.agents.endpoint(agent)
+        found = desk.agents.open_endpoint(agent) if open_it else desk.agents.endpoint(agent)
     return say_json(found) if as_json else show_endpoint(found)
 
 

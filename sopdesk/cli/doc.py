@@ -1,11 +1,13 @@
 """`sopdesk doc`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sopdesk.cli.options import AnyKb, Groups, Json, NoGroups, chosen_groups, day_option, open_desk
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import AnyKb, Groups, Json, NoGroups, Yes, chosen_groups, day_option, open_desk
 from sopdesk.cli.output import note, say, say_json, say_list, say_result
 
 if TYPE_CHECKING:
@@ -18,11 +20,16 @@ EditionNumber = Annotated[int | None, typer.Option(metavar="N", help="One editio
 
 
 @app.command("list")
-def list_all(kb: AnyKb = None, as_json: Json = False) -> None:
+def list_all(
+    kb: AnyKb = None,
+    search: Annotated[str, typer.Option(metavar="WORDS", help="In its path or title.")] = "",
+    group: Annotated[str | None, typer.Option("--group", metavar="GROUP", help="Only those narrowed to it.")] = None,
+    as_json: Json = False,
+) -> None:
     """List the documents."""
     with open_desk() as desk:
         say_list(
-            lambda cursor: desk.documents.list(kb, cursor=cursor),
+            lambda cursor: desk.documents.list(kb, search=search, group=group, cursor=cursor),
             as_json,
             ["ID", "KB", "DOCUMENT", "EDITIONS", "EXPIRES", "GROUPS", "SOURCE"],
             lambda d: [
@@ -34,7 +41,7 @@ def list_all(kb: AnyKb = None, as_json: Json = False) -> None:
                 ", ".join(d.groups),
                 d.source,
             ],
-            "There are no documents yet. Add some with: sopdesk ingest FOLDER",
+            "None matches." if search or group else "There are no documents yet. Add some with: sopdesk ingest FOLDER",
         )
 
 
@@ -94,6 +101,7 @@ def edit(
     no_groups: NoGroups = False,
     edition: EditionNumber = None,
     effective_from: Annotated[str | None, day_option("--effective-from", "With --edition: its new date.")] = None,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Change which groups may read a document, or the date of an edition."""
@@ -104,7 +112,7 @@ def edit(
         if edition is not None and effective_from:
             found = desk.documents.redate(document, edition, effective_from, kb)
             return say_result(found, as_json, "\n".join(map(_heading, found.editions)))
-        found = desk.documents.set_groups(document, groups or [], kb)
+        found = confirmed(lambda: desk.documents.set_groups(document, groups or [], kb), yes)
     readers = ", ".join(found.groups) or f"every reader of '{found.knowledge_base}'"
     return say_result(found, as_json, f"{found.document} may be read by: {readers}.")
 
@@ -150,20 +158,40 @@ def reinstate(document: Name, kb: AnyKb = None, as_json: Json = False) -> None:
 
 
 @app.command()
+def undo(
+    document: Name,
+    redo: Annotated[bool, typer.Option("--redo", help="Bring back the upload that was last undone.")] = False,
+    kb: AnyKb = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Take back a document's last upload, so that the text before it holds again."""
+    with open_desk() as desk:
+        found = confirmed(lambda: desk.documents.undo(document, kb, redo=redo), yes)
+    done = f"{'Brought' if redo else 'Took'} back the last upload of {found.document}."
+    say_result(found, as_json, "\n".join([done, *map(_heading, found.editions)]))
+
+
+@app.command()
 def delete(
     document: Name,
     kb: AnyKb = None,
     edition: EditionNumber = None,
-    purge: Annotated[bool, typer.Option("--purge", help="Then run `sopdesk purge`.")] = False,
+    kept_texts: Annotated[bool, typer.Option("--kept-texts", help="Only what `doc undo` could bring back.")] = False,
+    purge: Annotated[bool, typer.Option("--purge", help="Then purge what was deleted from the files.")] = False,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Delete a document with all its editions, or one edition. Its file on disk is left alone."""
+    if kept_texts and edition is not None:
+        raise typer.BadParameter("Give --edition or --kept-texts, not both.")
     with open_desk() as desk:
-        deleted = desk.documents.delete(document, kb, edition=edition)
-        what = deleted.document if edition is None else f"edition {edition} of {deleted.document}"
+        erase = desk.documents.erase_kept_texts if kept_texts else partial(desk.documents.delete, edition=edition)
+        deleted = confirmed(lambda: erase(document, kb), yes)
+        what = ("the kept texts of " if kept_texts else f"edition {edition} of " if edition else "") + deleted.document
         say_result(deleted, as_json, f"Deleted {what} from '{deleted.knowledge_base}'.")
         if purge:
-            desk.upkeep.purge()
+            desk.upkeep.purge(kept_texts_too=False)
 
 
 def _heading(edition: "Edition") -> str:

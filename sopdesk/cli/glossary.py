@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from sopdesk.cli.options import Json, OneKb, open_desk
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import Json, OneKb, Yes, open_desk
 from sopdesk.cli.output import say, say_list
 
 app = typer.Typer(help="Teach search the company's own words.")
@@ -29,11 +30,12 @@ def set_term(
     term: Annotated[str, typer.Argument(help="What people say.")],
     means: Annotated[list[str] | None, typer.Argument(help="What the documents say. None turns a term off.")] = None,
     kb: OneKb = "default",
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Add or replace a term."""
     with open_desk() as desk:
-        entry = desk.glossary.set(term, means or [], kb)
+        entry = confirmed(lambda: desk.glossary.set(term, means or [], kb), yes)
     say(entry.model_dump_json(indent=2) if as_json else f"{entry.term}: {', '.join(entry.means) or 'turned off'}")
 
 

@@ -1,11 +1,13 @@
 """`sopdesk ingest` and `sopdesk parse`."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sopdesk.cli.options import Groups, Json, NoGroups, OneKb, chosen_groups, day_option, open_desk
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import Groups, Json, NoGroups, OneKb, Yes, chosen_groups, day_option, open_desk
 from sopdesk.cli.output import note, say, say_json, showing_progress
 from sopdesk.errors import InvalidInputError, UnreadableDocumentError
 
@@ -26,32 +28,43 @@ def ingest(
     supersedes: Annotated[
         str | None, typer.Option(metavar="DOCUMENT", help="The id or path of a document that this one file replaces.")
     ] = None,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Read, chunk and embed documents. With --group, only those groups may read them."""
     groups = chosen_groups(groups, no_groups)
-    with open_desk() as desk, showing_progress() as on_progress:
-        report = desk.ingest(
-            inputs,
-            knowledge_base=kb,
-            source=source,
-            prune=prune,
-            groups=groups,
-            effective_from=effective_from,
-            supersedes=supersedes,
-            on_progress=on_progress,
-        )
+
+    def take_in() -> "IngestReport":
+        with showing_progress() as on_progress:
+            return desk.ingest(
+                inputs,
+                knowledge_base=kb,
+                source=source,
+                prune=prune,
+                groups=groups,
+                effective_from=effective_from,
+                supersedes=supersedes,
+                on_progress=on_progress,
+            )
+
+    with open_desk() as desk:
+        report = confirmed(take_in, yes)
         if report.counts["added"] and desk.knowledge_bases.get(kb).access == "private":
             note(f"'{kb}' is private, so employees cannot search it yet. See: sopdesk kb edit --help")
     show_report(report, as_json)
 
 
 def show_report(report: "IngestReport", as_json: bool) -> None:
+    from sopdesk.cautions import listed
+
+    warned = defaultdict(list)
     for file in report.files:
         if file.reason or file.status == "removed":
             note(": ".join(filter(None, [f"{file.status.capitalize()} {file.document}", file.reason])))
         for warning in file.warnings:
-            note(f"Warning for {file.document}: {warning}")
+            warned[warning].append(file.document)
+    for warning, names in warned.items():
+        note(f"Warning for {listed(names)}: {warning}")
     if as_json:
         say_json(report)
     else:

@@ -1,10 +1,11 @@
 """`sopdesk kb`."""
 
-import sys
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sopdesk.cli.confirming import confirmed
 from sopdesk.cli.options import Access, Groups, Json, Yes, open_desk
 from sopdesk.cli.output import note, say, say_json, say_list, showing_progress
 
@@ -30,14 +31,20 @@ def list_all(as_json: Json = False) -> None:
 
 @app.command()
 def create(
-    name: str, description: Description = None, access: Access = None, groups: Groups = None, as_json: Json = False
+    name: str,
+    description: Description = None,
+    access: Access = None,
+    groups: Groups = None,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Create a knowledge base. It is private, or group-read if groups are given."""
     with open_desk() as desk:
         level = access or ("group-read" if groups else "private")
-        _show(
-            desk.knowledge_bases.create(name, description=description or "", access=level, groups=groups or ()), as_json
+        add = partial(
+            desk.knowledge_bases.create, name, description=description or "", access=level, groups=groups or ()
         )
+        _show(confirmed(add, yes), as_json)
 
 
 @app.command()
@@ -49,21 +56,24 @@ def show(name: str, as_json: Json = False) -> None:
 
 @app.command()
 def edit(
-    name: str, description: Description = None, access: Access = None, groups: Groups = None, as_json: Json = False
+    name: str,
+    description: Description = None,
+    access: Access = None,
+    groups: Groups = None,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Change who may use a knowledge base, or its description."""
     with open_desk() as desk:
-        _show(desk.knowledge_bases.update(name, description=description, access=access, groups=groups), as_json)
+        change = partial(desk.knowledge_bases.update, name, description=description, access=access, groups=groups)
+        _show(confirmed(change, yes), as_json)
 
 
 @app.command()
 def delete(name: str, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a knowledge base and all its documents."""
     with open_desk() as desk:
-        base = desk.knowledge_bases.get(name)
-        if base.documents and not yes and sys.stdin.isatty():
-            typer.confirm(f"Delete '{name}' and its {base.documents} documents?", abort=True, err=True)
-        desk.knowledge_bases.delete(name)
+        base = confirmed(lambda: desk.knowledge_bases.delete(name), yes)
     say(base.model_dump_json(indent=2) if as_json else f"Deleted '{name}' and its {base.documents} documents.")
 
 

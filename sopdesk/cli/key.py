@@ -5,17 +5,18 @@ from typing import Annotated
 
 import typer
 
-from sopdesk.cli.options import Groups, Json, Role, open_desk
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import Groups, Json, Role, Yes, open_desk
 from sopdesk.cli.output import note, say, say_list
 
 app = typer.Typer(help="Manage API keys.")
 
 
 @app.command()
-def create(user: str, role: Role = None, groups: Groups = None, as_json: Json = False) -> None:
+def create(user: str, role: Role = None, groups: Groups = None, yes: Yes = False, as_json: Json = False) -> None:
     """Print a new key for a user. A role or groups, if given, apply to all of that user's keys."""
     with open_desk() as desk:
-        created = desk.keys.create(user, role=role, groups=groups)
+        created = confirmed(lambda: desk.keys.create(user, role=role, groups=groups), yes)
     if (role is None and created.role != "member") or (groups is None and created.groups):
         rights = f"the role {created.role}; groups: {', '.join(created.groups) or 'none'}"
         note(f"{user} has {rights}. To change that, see: sopdesk user edit --help")
@@ -43,9 +44,11 @@ def list_all(as_json: Json = False) -> None:
 
 @app.command()
 def revoke(
-    key_id: Annotated[str, typer.Argument(metavar="ID", help="From `key list`.")], as_json: Json = False
+    key_id: Annotated[str, typer.Argument(metavar="ID", help="From `key list`.")],
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Stop a key from working."""
     with open_desk() as desk:
-        desk.keys.revoke(key_id)
+        confirmed(lambda: desk.keys.revoke(key_id), yes)
     say(json.dumps({"revoked": True}) if as_json else "Revoked.")

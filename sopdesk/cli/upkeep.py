@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sopdesk.cli.options import Json, Limit, open_desk
+from sopdesk.cli.confirming import confirmed
+from sopdesk.cli.options import Json, Limit, Yes, open_desk
 from sopdesk.cli.output import note, say, say_json, say_result, say_table
 from sopdesk.errors import SopdeskError
 
@@ -27,9 +28,13 @@ def backup(file: File, as_json: Json = False) -> None:
 
 def restore(file: File, as_json: Json = False) -> None:
     """Put a backup into an empty data folder or database."""
-    with open_desk() as desk:
+    from sopdesk.settings import load_settings
+    from sopdesk.store.database import replacing_empty_file
+
+    with replacing_empty_file(load_settings()), open_desk() as desk:
         contents = desk.upkeep.restore(file)
-        say_result(contents, as_json, f"Restored {_counted(contents)}.")
+    say_result(contents, as_json, f"Restored {_counted(contents)}.")
+    with open_desk() as desk:
         try:
             desk.upkeep.build_index()
         except SopdeskError as error:
@@ -38,10 +43,10 @@ def restore(file: File, as_json: Json = False) -> None:
         note("Stored credentials need their encryption key. `sopdesk doctor` checks them.")
 
 
-def purge(as_json: Json = False) -> None:
-    """Write the database's and the index's files again, so that nothing deleted is left in them."""
+def purge(yes: Yes = False, as_json: Json = False) -> None:
+    """Write the database's and the index's files again, so that nothing deleted or overwritten is left in them."""
     with open_desk() as desk:
-        desk.upkeep.purge()
+        confirmed(desk.upkeep.purge, yes)
     in_words = "Purged. Backups that were made earlier still hold what was deleted."
     say(json.dumps({"purged": True}) if as_json else in_words)
 

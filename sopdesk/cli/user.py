@@ -1,11 +1,11 @@
 """`sopdesk user`."""
 
 import json
-import sys
 from typing import Annotated
 
 import typer
 
+from sopdesk.cli.confirming import confirmed
 from sopdesk.cli.options import Groups, Json, NoGroups, Role, Yes, chosen_groups, open_desk
 from sopdesk.cli.output import say, say_list, say_result
 
@@ -29,20 +29,23 @@ def list_all(as_json: Json = False) -> None:
 
 @app.command()
 def edit(
-    user: Name, role: Role = None, groups: Groups = None, no_groups: NoGroups = False, as_json: Json = False
+    user: Name,
+    role: Role = None,
+    groups: Groups = None,
+    no_groups: NoGroups = False,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Change a user's role or groups. Their keys go on working."""
     groups = chosen_groups(groups, no_groups)
     with open_desk() as desk:
-        found = desk.users.update(user, role=role, groups=groups)
+        found = confirmed(lambda: desk.users.update(user, role=role, groups=groups), yes)
     say_result(found, as_json, f"{found.name} has the role {found.role}; groups: {', '.join(found.groups) or 'none'}.")
 
 
 @app.command()
 def delete(user: Name, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a user with their keys, sessions and conversations."""
-    if not yes and sys.stdin.isatty():
-        typer.confirm(f"Delete {user} and their conversations?", abort=True, err=True)
     with open_desk() as desk:
-        desk.users.delete(user)
+        confirmed(lambda: desk.users.delete(user), yes)
     say(json.dumps({"deleted": True}) if as_json else f"Deleted {user}.")

@@ -6,26 +6,49 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
 
-from sopdesk.encoders.manifest import ERROR_FILE, MANIFEST_FILE, Kind, Manifest
+from sopdesk.encoders.manifest import ERROR_FILE, MANIFEST_FILE, DamagedFileError, Kind, Manifest, reading
 from sopdesk.errors import EncoderUnavailableError
+
+Model = TypeVar("Model")
 
 _EXPORT_FORMAT = 1
 
 log = logging.getLogger(__name__)
 
 
-def exported(kind: Kind, name: str, cache: Path) -> tuple[Path, Manifest]:
+def load_export(kind: Kind, name: str, cache: Path, load: Callable[[Path, Manifest], Model]) -> Model | None:
+    """None if the model does not convert. An export with a damaged file is made again."""
     folder = cache / "encoders" / _folder_name(kind, name)
+    try:
+        return _loaded(kind, name, folder, load)
+    except DamagedFileError as damage:
+        log.warning("%s It is being rebuilt.", damage)
+        try:
+            with FileLock(f"{folder}.lock"):
+                _export(kind, name, folder)
+        except (EncoderUnavailableError, OSError) as error:
+            raise EncoderUnavailableError(f"{damage} It could not be rebuilt: {error}") from error
+        return _loaded(kind, name, folder, load)
+
+
+def _loaded(kind: Kind, name: str, folder: Path, load: Callable[[Path, Manifest], Model]) -> Model | None:
     if not (folder / MANIFEST_FILE).is_file():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not (folder / MANIFEST_FILE).is_file():
                 _export(kind, name, folder)
-    return folder, Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes())
+    with reading(folder / MANIFEST_FILE) as file:
+        manifest = Manifest.model_validate_json(file.read_bytes())
+    if manifest.export_failure:
+        log.warning("%s runs on torch, as it did not convert to ONNX (%s).", name, manifest.export_failure)
+        return None
+    return load(folder, manifest)
 
 
 def _folder_name(kind: Kind, name: str) -> str:

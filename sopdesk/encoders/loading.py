@@ -1,13 +1,12 @@
 """The configured encoders, each loaded when it is first needed."""
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 
-from sopdesk.encoders.cache import exported
+from sopdesk.encoders.cache import Model, load_export
 from sopdesk.encoders.embedder import EmbeddingModel, PromptedEmbedder
 from sopdesk.encoders.manifest import Kind, Manifest
 from sopdesk.encoders.onnx_models import OnnxEmbeddingModel, OnnxReranker
@@ -20,14 +19,12 @@ from sopdesk.settings import Settings
 FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _REMOTE_PREFIX = "openai-compatible:"
 
-log = logging.getLogger(__name__)
-
 
 class Encoders:
     def __init__(self, settings: Settings, in_use: Callable[[], Collection[str | None]] = tuple) -> None:
         """`in_use` gives the embedders of the stored knowledge bases."""
         self._settings, self._in_use = settings, in_use
-        self._threads = settings.encoder_threads or min(_usable_cores(), 8)
+        self.threads = settings.encoder_threads or min(_usable_cores(), 8)
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
         self._reranker: Reranker | None = None
@@ -58,8 +55,7 @@ class Encoders:
         with self._loading:
             if self._reranker is None:
                 name = _full_name(self._settings.reranker)
-                export = self._export("reranker", name)
-                self._reranker = OnnxReranker(*export, self._threads) if export else TorchReranker(name)
+                self._reranker = self._on_onnx("reranker", name, OnnxReranker) or TorchReranker(name)
             return self._reranker
 
     def _embedding_model(self) -> EmbeddingModel:
@@ -68,17 +64,12 @@ class Encoders:
             if not url:
                 raise ConfigurationError(f"The embedder {name} needs SOPDESK_EMBEDDER_URL, such as http://HOST/v1.")
             return RemoteEmbeddingModel(name.removeprefix(_REMOTE_PREFIX), url, key.get_secret_value() if key else None)
-        export = self._export("embedder", name)
-        return OnnxEmbeddingModel(*export, self._threads) if export else TorchEmbeddingModel(name)
+        return self._on_onnx("embedder", name, OnnxEmbeddingModel) or TorchEmbeddingModel(name)
 
-    def _export(self, kind: Kind, name: str) -> tuple[Path, Manifest] | None:
+    def _on_onnx(self, kind: Kind, name: str, model: Callable[[Path, Manifest, int], Model]) -> Model | None:
         if self._settings.encoder_runtime == "torch":
             return None
-        folder, manifest = exported(kind, name, self._settings.cache)
-        if manifest.export_failure:
-            log.warning("%s runs on torch, as it did not convert to ONNX (%s).", name, manifest.export_failure)
-            return None
-        return folder, manifest
+        return load_export(kind, name, self._settings.cache, lambda folder, its: model(folder, its, self.threads))
 
 
 def _full_name(name: str) -> str:

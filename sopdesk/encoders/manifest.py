@@ -1,8 +1,13 @@
 """What an export leaves in its folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
+
+from sopdesk.errors import EncoderUnavailableError
 
 Kind = Literal["embedder", "reranker"]
 
@@ -16,3 +21,17 @@ class Manifest(BaseModel, frozen=True):
     query_prompt: str = ""
     document_prompt: str = ""
     export_failure: str | None = None  # why there is no graph, in which case torch runs the model
+
+
+class DamagedFileError(EncoderUnavailableError):
+    pass
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[Path]:
+    try:
+        yield file
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # neither onnxruntime nor tokenizers has a narrower kind
+        raise DamagedFileError(f"The encoder file {file} is damaged or missing.") from error

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from sopdesk.encoders.manifest import GRAPH_FILE, TOKENIZER_FILE, Manifest
+from sopdesk.encoders.manifest import GRAPH_FILE, TOKENIZER_FILE, Manifest, reading
 from sopdesk.encoders.protocols import Floats
 
 _MAX_QUERY_TOKENS = 128  # reranking repeats the query for each candidate
@@ -37,9 +37,11 @@ def open_session(graph: Path) -> Any:
 class _Graph:
     def __init__(self, folder: Path, manifest: Manifest, threads: int, paired: bool) -> None:
         if manifest.tokenizer_digest not in _tokenizers:
-            _tokenizers[manifest.tokenizer_digest] = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+            with reading(folder / TOKENIZER_FILE) as file:
+                _tokenizers[manifest.tokenizer_digest] = Tokenizer.from_file(str(file))
         self._tokenizer = _tokenizers[manifest.tokenizer_digest]
-        self._session = open_session(folder / GRAPH_FILE)
+        with reading(folder / GRAPH_FILE) as file:
+            self._session = open_session(file)
         self._takes_type_ids = any(node.name == "token_type_ids" for node in self._session.get_inputs())
         self._pool = ThreadPoolExecutor(threads, "sopdesk-encoder")
         self.max_tokens: int = manifest.max_tokens - self._tokenizer.num_special_tokens_to_add(paired)

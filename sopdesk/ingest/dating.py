@@ -31,6 +31,13 @@ class Dating:
         starts = self.today if in_force(self.history, self.today) else self.history[-1].effective_from
         return starts, self._cautions(starts)
 
+    def overwritten(self, starts: date | None, digest: str) -> list[str]:
+        return [
+            f"It takes the place of edition {each.number}, which has the same date. To take that back: sopdesk doc undo"
+            for each in self.history
+            if each.effective_from == starts and each.digest != digest
+        ]
+
     def new_day(self, same: Edition) -> date | None:
         """For stored text whose date was forgotten a moment ago, or whose change has been put off."""
         return self.given if self._asks_another_day(same) and (same.effective_from or date.min) >= self.today else None

@@ -3,11 +3,15 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import sqlalchemy as sa
 
 from sopdesk.encoders.protocols import Embedder
 from sopdesk.ingest.chunking import Chunker
 from sopdesk.settings import Settings
+from sopdesk.store import knowledge_bases
 from sopdesk.store.chunks import EmbeddedSection
+from sopdesk.store.editions import EditionContent
+from sopdesk.store.knowledge_bases import KnowledgeBase
 from sopdesk.text.sections import Section
 
 _BATCH = 64
@@ -37,3 +41,12 @@ def embed_sections(
         EmbeddedSection(section, [window.span for window in some], its_vectors)
         for section, some, its_vectors in zip(sections, windows, vectors, strict=True)
     ]
+
+
+def claim_embedder(connection: sa.Connection, base: KnowledgeBase, edition: EditionContent) -> None:
+    """Before an edition's vectors go in. The first sets the knowledge base's embedder."""
+    dimension = edition.sections[0].vectors.shape[1]
+    base.require_embedder(edition.embedder, dimension)
+    if base.embedder is None:
+        knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
+    knowledge_bases.drop_previous_vectors(connection, base)

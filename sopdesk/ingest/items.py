@@ -23,3 +23,5 @@ class Item:
     default_groups: tuple[str, ...] = ()  # for a new document, when the ingest names none
     is_in_folder: bool = False  # found in one, and not named for itself
     renamed_from: str | None = None
+    changes: tuple[str, ...] = ()  # made to its stored copy before it was read, and yet to be reported
+    readers_before: list[str] | None = None  # if those changes narrowed it

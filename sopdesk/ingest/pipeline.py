@@ -2,19 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
 import sqlalchemy as sa
 
-from sopdesk.access import audit, rules
+from sopdesk.access import audit, readers, rules
 from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
-from sopdesk.ingest import succession
+from sopdesk.ingest import placement, succession
 from sopdesk.ingest.dating import Dating, expired
-from sopdesk.ingest.embedding import chunk_recipe, embed_sections
+from sopdesk.ingest.embedding import chunk_recipe, claim_embedder, embed_sections
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.planning import Input, Plan, Planner
 from sopdesk.ingest.readership import Readership
@@ -23,7 +23,7 @@ from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progres
 from sopdesk.parsing.document import structure
 from sopdesk.parsing.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.settings import Settings
-from sopdesk.store import documents, editions, knowledge_bases, sources, tables
+from sopdesk.store import documents, editions, sources, tables
 from sopdesk.store.database import Database
 from sopdesk.store.documents import Document
 from sopdesk.store.editions import Edition, EditionContent
@@ -60,9 +60,10 @@ class Ingestion:
             self._superseded(connection)
         base.require_embedder(self.encoders.embedder_name)
         limits = read_limits(self.settings)
-        plan = Planner(self.database, base.id, source, self.groups, limits, allow_private).plan(inputs)
+        plan = Planner(self.database, base.id, source, limits, allow_private).plan(inputs)
         if self.supersedes and len(plan.items) > 1:
             raise InvalidInputError(succession.ONE_FILE)
+        mistakes = self._accept_groups(plan)
 
         def report(done: int, item: Item, share: float) -> None:
             on_progress(Progress(item.path, done + share, len(plan.items)))
@@ -72,9 +73,11 @@ class Ingestion:
         for done, item in enumerate(items):
             report(done, item, 0)
             try:
-                outcomes.append(self._ingest(item, parser, partial(report, done, item)))
+                item = self._narrow_first(item)
+                outcome = self._ingest(item, parser, partial(report, done, item), mistakes)
             except (InvalidInputError, ForbiddenError) as error:
-                outcomes.append(FileOutcome(document=item.path, status="failed", reason=str(error)))
+                outcome = FileOutcome(document=item.path, status="failed", reason=str(error), warnings=[*item.changes])
+            outcomes.append(outcome)
         removed = self._prune(plan) if prune else ()
         return IngestReport(knowledge_base=base.name, files=[*outcomes, *plan.outcomes, *removed])
 
@@ -82,30 +85,49 @@ class Ingestion:
     def _recipe(self) -> str:
         return f"{READER_VERSION} {chunk_recipe(self.settings)}"
 
-    def _ingest(self, item: Item, parser: IsolatedParser, on_share: Callable[[float], None]) -> FileOutcome:
-        document_id = self._narrow_first(item)
+    def _accept_groups(self, plan: Plan) -> list[str]:
+        """Before any file goes in, so that a person can still say no. Returns what may be wrong with them."""
+        if self.groups is None:
+            return []
+        with self.database.writing() as connection:
+            mistakes = readers.mistakes_in(connection, self.caller, self.groups)
+            readable = rules.documents_in(connection, self.caller, self.knowledge_base)
+            readers.foresee(connection, self.caller, documents.at(connection, readable, plan.items), self.groups)
+            for place, folder in plan.folders:
+                placement.remember_groups(connection, place, folder, self.groups)
+        return mistakes
+
+    def _narrow_first(self, item: Item) -> Item:
+        """The stored copy loses readers even if the new one cannot be read. It gains them only once that is in."""
+        if not self.groups:
+            return item
+        with self.database.writing() as connection:
+            document_id = self._existing(connection, item)
+            stored = documents.by_id(connection, document_id) if document_id else None
+            # Whoever shuts themselves out does so last, or they could not finish.
+            if stored and not readers.opens(stored.groups, self.groups) and self.caller.may_use(self.groups):
+                told = readers.change(connection, self.caller, stored, self.groups)
+                return replace(item, changes=(*item.changes, *told), readers_before=stored.groups)
+        return item
+
+    def _ingest(
+        self, item: Item, parser: IsolatedParser, on_share: Callable[[float], None], mistakes: list[str]
+    ) -> FileOutcome:
+        with self.database.reading() as connection:
+            document_id = self._existing(connection, item)
+            dating = self._dating(connection, item, document_id)
         content = item.load()
         require_size(len(content.data), read_limits(self.settings))
         digest = hashlib.sha256(content.data).hexdigest()
-        with self.database.reading() as connection:
-            dating = self._dating(connection, item, document_id)
         same = dating.edition_with(digest)
         if document_id and same and same.recipe == self._recipe:
-            return self._keep(item, document_id, same, dating)
+            return self._keep(item, document_id, same, dating, mistakes)
         edition = self._prepare(content, digest, parser, on_share)
         with self.database.writing() as connection:
-            outcome = self._save(connection, item, edition)
+            outcome = self._save(connection, item, edition, mistakes)
             if self.on_saving:
                 self.on_saving(connection, outcome)
         return outcome
-
-    def _narrow_first(self, item: Item) -> str | None:
-        """Groups apply to the stored copy even when the file is unchanged, or its new copy cannot be read."""
-        with self.database.reading() if self.groups is None else self.database.writing() as connection:
-            document_id = self._existing(connection, item)
-            if document_id and self.groups is not None and documents.set_groups(connection, document_id, self.groups):
-                self._audit(connection, "document.groups", item.path, groups=self.groups)
-        return document_id
 
     def _existing(self, connection: sa.Connection, item: Item) -> str | None:
         document_id = documents.find_id(connection, item.source, item.path)
@@ -120,21 +142,24 @@ class Ingestion:
         history = editions.of_document(connection, document_id) if document_id else []
         return Dating(history, self.effective_from, self.settings.today(), item.is_in_folder)
 
-    def _keep(self, item: Item, document_id: str, same: Edition, dating: Dating) -> FileOutcome:
-        """Its text is stored already, though its date or what it supersedes may be new."""
-        warnings = [*same.warnings, *([f"It was {item.renamed_from} before."] if item.renamed_from else [])]
-        day = dating.new_day(same)
-        if day or self.supersedes:
+    def _keep(self, item: Item, document_id: str, same: Edition, dating: Dating, mistakes: list[str]) -> FileOutcome:
+        """Its text is stored already, though its date, its readers or what it supersedes may be new."""
+        changes, day = [*item.changes], dating.new_day(same)
+        if day or self.supersedes or self.groups is not None:
             with self.database.writing() as connection:
-                rules.editable_document(connection, self.caller, document_id, self.knowledge_base)
+                stored = rules.editable_document(connection, self.caller, document_id, self.knowledge_base)
                 if day:
                     succession.redate(connection, document_id, same, day)
                     self._audit(connection, "document.redate", item.path, edition=same.number, effective_from=day)
-                    warnings.append(f"Edition {same.number} now holds from {day}, and not from {same.effective_from}.")
+                    changes.append(f"Edition {same.number} now holds from {day}, and not from {same.effective_from}.")
+                if (old := self._superseded(connection)) and old.superseded_by != document_id:
+                    changes.append(f"It now supersedes {old.document}.")
                 self._take_over(connection, document_id)
-        else:
-            warnings += dating.why_unmoved(same)
-        status: Status = "updated" if day or item.renamed_from else "unchanged"
+                if self.groups is not None:
+                    changes += readers.change(connection, self.caller, stored, self.groups)
+        unmoved = [] if day or self.supersedes else dating.why_unmoved(same)
+        status: Status = "updated" if changes else "unchanged"
+        warnings = [*same.warnings, *changes, *mistakes, *unmoved]
         return FileOutcome(document=item.path, status=status, document_id=document_id, warnings=warnings)
 
     def _prepare(
@@ -156,31 +181,35 @@ class Ingestion:
             sections=embed_sections(parsed.title, parsed.sections, self.encoders.embedder, self.settings, on_share),
         )
 
-    def _save(self, connection: sa.Connection, item: Item, edition: EditionContent) -> FileOutcome:
+    def _save(self, connection: sa.Connection, item: Item, edition: EditionContent, mistakes: list[str]) -> FileOutcome:
         # Everything is looked up again: another process may have written since.
-        base = rules.editable(connection, self.caller, self.knowledge_base)
-        dimension = edition.sections[0].vectors.shape[1]
-        base.require_embedder(edition.embedder, dimension)
-        if base.embedder is None:
-            knowledge_bases.update(connection, base.id, embedder=edition.embedder, dimension=dimension)
-        knowledge_bases.drop_previous_vectors(connection, base)
-        existing = self._existing(connection, item)
-        old = self._superseded(connection)
+        claim_embedder(connection, rules.editable(connection, self.caller, self.knowledge_base), edition)
+        existing, old = self._existing(connection, item), self._superseded(connection)
         readership = Readership(connection, self.caller, self.knowledge_base, item, self.groups, old)
-        document_id, on_readers = readership.update(existing) if existing else readership.add(edition.digest)
-        starts, on_dates = self._dating(connection, item, existing).start_of(edition.digest)
+        if existing:
+            stored = documents.by_id(connection, existing)
+            document_id, on_readers = existing, readership.update(stored)
+            before = stored.groups if item.readers_before is None else item.readers_before
+            if self.groups is not None and before != list(self.groups):
+                edition = replace(edition, upload={"readers_change": (before, self.groups)})
+        else:
+            document_id, on_readers = readership.add(edition)
+        dating = self._dating(connection, item, existing)
+        starts, on_dates = dating.start_of(edition.digest)
         editions.save(connection, document_id, starts, edition)
         groups = documents.groups_of(connection, [document_id])[document_id]
         action = "document.update" if existing else "document.add"
         self._audit(connection, action, item.path, effective_from=starts, groups=groups)
         self._take_over(connection, document_id)
-        on_dates += expired(editions.expiry_of(connection, document_id), starts)
+        on_dates += dating.overwritten(starts, edition.digest) + expired(
+            editions.expiry_of(connection, document_id), starts
+        )
         return FileOutcome(
             document=item.path,
             status="updated" if existing else "added",
             document_id=document_id,
             chunks=sum(len(section.spans) for section in edition.sections),
-            warnings=[*edition.warnings, *on_readers, *on_dates],
+            warnings=[*edition.warnings, *item.changes, *on_readers, *mistakes, *on_dates],
         )
 
     def _superseded(self, connection: sa.Connection) -> Document | None:
@@ -209,9 +238,13 @@ class Ingestion:
                     and path not in sweep.present
                     and (sweep.source.id, path) not in plan.items
                 }
+                removed = []
                 for path, document_id in gone.items():
-                    succession.delete(connection, document_id, self.settings.today())
+                    told = succession.delete(
+                        connection, self.caller, document_id, self.settings.today(), is_pruned=True
+                    )
                     self._audit(connection, "document.delete", path)
+                    removed.append(FileOutcome(document=path, status="removed", document_id=document_id, warnings=told))
             if gone:
                 self.database.backend.erase_deleted()
-            yield from (FileOutcome(document=path, status="removed", document_id=gone[path]) for path in gone)
+            yield from removed

@@ -62,8 +62,11 @@ def named_folders_within(connection: sa.Connection, knowledge_base_id: str, fold
 
 def remember_groups(connection: sa.Connection, target: Place, folder: Path, groups: Sequence[str]) -> None:
     """A file that later appears in a narrowed folder, or is renamed there, must not be open to all."""
-    prefix = target.prefix_of(folder)
-    kept = {other: names for other, names in target.source.folder_groups.items() if not other.startswith(prefix)}
+    prefix, source = (
+        target.prefix_of(folder),
+        sources.ensure(connection, target.source.knowledge_base_id, target.source.name),
+    )
+    kept = {other: names for other, names in source.folder_groups.items() if not other.startswith(prefix)}
     sources.update(connection, target.source.id, folder_groups=kept | {prefix: list(groups)})
 
 

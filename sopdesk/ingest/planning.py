@@ -53,6 +53,7 @@ class Sweep:
 class Plan:
     items: dict[tuple[str, str], Item] = field(default_factory=dict)  # by source and path, so each goes in once
     sweeps: list[Sweep] = field(default_factory=list)
+    folders: list[tuple[placement.Place, Path]] = field(default_factory=list)
     outcomes: list[FileOutcome] = field(default_factory=list)  # those already settled
 
 
@@ -61,7 +62,6 @@ class Planner:
     database: Database
     knowledge_base_id: str
     source_name: str | None
-    groups: Sequence[str] | None
     limits: ReadLimits
     allow_private_urls: bool
     _plan: Plan = field(default_factory=Plan)
@@ -104,8 +104,7 @@ class Planner:
         with self.database.writing() as connection:
             place = placement.place(connection, self.knowledge_base_id, folder, name)
             own_sources = placement.named_folders_within(connection, self.knowledge_base_id, folder)
-            if self.groups is not None:
-                placement.remember_groups(connection, place, folder, self.groups)
+        self._plan.folders.append((place, folder))
         listing = list_folder(folder, leave_out=own_sources)
         readable = {file for file in listing.files if file.suffix.lower() in SUFFIXES}
         for file in listing.files:

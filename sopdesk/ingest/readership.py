@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from sopdesk.access import rules
+from sopdesk.access import readers, rules
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest.items import Item
+from sopdesk.ingest.lookalikes import narrowed_lookalikes
 from sopdesk.ingest.planning import UPLOADS
 from sopdesk.store import documents, tables
 from sopdesk.store.documents import Document
+from sopdesk.store.editions import EditionContent
 
 
 @dataclass(frozen=True)
@@ -23,38 +25,31 @@ class Readership:
     given: Sequence[str] | None  # --group
     superseded: Document | None
 
-    def add(self, digest: str) -> tuple[str, list[str]]:
+    def add(self, edition: EditionContent) -> tuple[str, list[str]]:
         """Stores a new document with its readers. Returns its id, and warnings."""
         namesakes, warnings = self._namesakes(), []
-        inherited = self._inherited(digest, namesakes) if self.given is None else []
+        originals = self._originals(edition, namesakes) if self.given is None else []
+        groups = (_shared_by(originals) or self.item.default_groups) if self.given is None else self.given
         document_id = documents.insert(self.connection, self.item.source, self.item.path)
-        groups = (self.item.default_groups or inherited) if self.given is None else self.given
         documents.set_groups(self.connection, document_id, groups)
         if namesakes:
             warnings.append(
                 f"Another document has this name, and both will answer. If this one replaces it, run: "
                 f"sopdesk doc supersede {namesakes[0].document_id} {document_id}"
             )
-        if inherited and not self.item.default_groups:
-            warnings.append(
-                f"It is a copy or revision of a narrowed document, so only {', '.join(inherited)} may read it."
-            )
-        return document_id, warnings + self._locks_out()
+        if originals:
+            warnings.append(self._why_narrowed(originals[0], document_id, groups))
+        return document_id, warnings
 
-    def update(self, document_id: str) -> tuple[str, list[str]]:
-        old, present = self.superseded, documents.groups_of(self.connection, [document_id])[document_id]
+    def update(self, document: Document) -> list[str]:
+        old = self.superseded
         if self.given is not None:
-            documents.set_groups(self.connection, document_id, self.given)
-        elif old and old.groups and not (present and set(present) <= set(old.groups)):
+            return readers.change(self.connection, self.caller, document, self.given)
+        if old and readers.opens(old.groups, document.groups):
             # The revision of a narrowed document may happen to have an open one's name.
             raise InvalidInputError(
                 f"A document with this name has more readers than {old.document}. Rename the file, or give its groups."
             )
-        return document_id, self._locks_out()
-
-    def _locks_out(self) -> list[str]:
-        if self.given and not self.caller.is_admin and set(self.given).isdisjoint(self.caller.groups):
-            return ["You are in none of its groups, so only they or an admin can now read or change it."]
         return []
 
     def _namesakes(self) -> list[Document]:
@@ -70,12 +65,34 @@ class Readership:
         readable = rules.documents_in(self.connection, self.caller, self.knowledge_base)
         return documents.load(self.connection, readable & alike & columns.expires_on.is_(None))
 
-    def _inherited(self, digest: str, namesakes: list[Document]) -> list[str]:
-        source = self.item.source
-        copied = (
-            documents.groups_by_digest(self.connection, source.knowledge_base_id, digest) if source.location else []
-        )
-        narrowed = {tuple(each.groups) for each in ([self.superseded] if self.superseded else namesakes) if each.groups}
-        if len(narrowed) > 1 and not (copied or self.item.default_groups):
-            raise InvalidInputError("Documents with this name have different readers. Give this one's groups.")
-        return copied or list(next(iter(narrowed), ()))
+    def _originals(self, edition: EditionContent, namesakes: list[Document]) -> list[Document]:
+        """The narrowed documents that it is taken to be a copy or revision of."""
+        item, source = self.item, self.item.source
+        known = [each for each in ([self.superseded] if self.superseded else namesakes) if each.groups]
+        if not known:
+            # An upload must not tell its sender what a document says that is closed to them.
+            inside = tables.documents.c.knowledge_base_id == source.knowledge_base_id
+            among = inside if source.location else rules.documents_in(self.connection, self.caller, self.knowledge_base)
+            known = narrowed_lookalikes(self.connection, among, item, edition)
+        if not item.default_groups:
+            return known
+        # Its folder's groups were asked for, so they yield only to a neighbour that was narrowed further.
+        beside = [each for each in known if each.source == source.name and set(each.groups) != set(item.default_groups)]
+        return [each for each in beside if source.default_groups(each.document) == item.default_groups]
+
+    def _why_narrowed(self, original: Document, document_id: str, groups: Sequence[str]) -> str:
+        why = f"It looks like a copy or revision of a narrowed document, so only {', '.join(groups)} may read it."
+        to_open = f"To open it: sopdesk doc edit {document_id} --no-groups"
+        if self.superseded or not self.caller.may_use(original.groups):
+            return f"{why} {to_open}"
+        to_link = f"If it replaces {original.document}, run: sopdesk doc supersede {original.document_id} {document_id}"
+        return f"{why} {to_link}. {to_open}"
+
+
+def _shared_by(originals: Sequence[Document]) -> list[str]:
+    if not originals:
+        return []
+    shared = set.intersection(*(set(each.groups) for each in originals))
+    if not shared:
+        raise InvalidInputError("The documents that it looks like have different readers. Give this one's groups.")
+    return sorted(shared)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from sopdesk.access import audit, rules
+from sopdesk.access import audit, readers, rules
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest.items import Item
@@ -46,8 +46,8 @@ def follow_renames(
             # Of identical files, those whose paths end most alike belong together.
             for item, id_ in sorted(pairs, key=lambda pair: -_shared_ending(pair[0].path, gone[pair[1]])):
                 if id_ in gone and not documents.find_id(connection, source, item.path):
-                    item = changed[source.id, item.path] = replace(item, renamed_from=gone.pop(id_))
-                    _move(connection, source, id_, item)
+                    item = replace(item, renamed_from=gone.pop(id_))
+                    changed[source.id, item.path] = replace(item, changes=_move(connection, caller, source, id_, item))
                     details = {"knowledge_base": knowledge_base, "to": item.path}
                     audit.record(connection, caller, "document.rename", str(item.renamed_from), **details)
             sources.update(connection, source.id, folder_groups=source.folder_groups)
@@ -70,12 +70,14 @@ def _digest(item: Item) -> str:
     return ""
 
 
-def _move(connection: sa.Connection, source: Source, document_id: str, item: Item) -> None:
+def _move(connection: sa.Connection, caller: Caller, source: Source, document_id: str, item: Item) -> tuple[str, ...]:
     old_path = str(item.renamed_from)
     for prefix, groups in list(source.folder_groups.items()):
         below = old_path.removeprefix(prefix)
         if groups and below != old_path and item.path.endswith(f"/{below}") and _is_gone(source, prefix):
             source.folder_groups.setdefault(item.path.removesuffix(below), groups)
     documents.move(connection, document_id, source, item.path)
-    if (narrowed := source.default_groups(item.path)) not in ((), source.default_groups(old_path)):
-        documents.set_groups(connection, document_id, narrowed)
+    told, narrowed = [f"It was {old_path} before."], source.default_groups(item.path)
+    if narrowed not in ((), source.default_groups(old_path)):
+        told += readers.change(connection, caller, documents.by_id(connection, document_id), narrowed, ask=True)
+    return tuple(told)

@@ -8,15 +8,15 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from sopdesk.access import audit, rules
+from sopdesk.access import audit, readers, rules
 from sopdesk.access.callers import Caller, checked_groups
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError, RateLimitedError
 from sopdesk.ingest.fetch import is_url, without_credentials
-from sopdesk.ingest.planning import SAME_NAME, Upload, upload_path
+from sopdesk.ingest.planning import SAME_NAME, UPLOADS, Upload, upload_path
 from sopdesk.ingest.report import FileOutcome, IngestReport
 from sopdesk.ingest.succession import ONE_FILE
 from sopdesk.settings import Day, Settings, checked_day
-from sopdesk.store import jobs, runs, tables
+from sopdesk.store import documents, jobs, runs, tables
 from sopdesk.store.database import Database
 from sopdesk.store.knowledge_bases import DEFAULT, KnowledgeBase
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, offset_of, page_from
@@ -81,6 +81,8 @@ class Jobs:
                 options["supersedes"] = rules.editable_document(
                     connection, self._caller, supersedes, base.name
                 ).document_id
+            if groups is not None:
+                self._foresee(connection, base, inputs, checked_groups(groups))
             job_id = self._insert(connection, base, "ingest", options, _file_rows(inputs))
         self._on_sent()
         return self.get(job_id)
@@ -128,6 +130,16 @@ class Jobs:
                 jobs.finish(connection, job_id, "cancelled")
                 audit.record(connection, self._caller, "job.cancel", job_id, knowledge_base=job.knowledge_base)
             return self._one(connection, job_id)
+
+    def _foresee(
+        self, connection: sa.Connection, base: KnowledgeBase, inputs: Sequence[Upload | str], groups: Sequence[str]
+    ) -> None:
+        """Whoever sends it can be asked only now."""
+        uploads = [upload_path(each.name) for each in inputs if isinstance(each, Upload)]
+        urls = [without_credentials(each) for each in inputs if isinstance(each, str) and is_url(each)]
+        named = rules.readable_documents(self._caller, [base]) & tables.documents.c.path.in_([*uploads, *urls])
+        stored = [each for each in documents.load(connection, named) if each.source in (UPLOADS, each.document)]
+        readers.foresee(connection, self._caller, stored, groups)
 
     def _insert(
         self,

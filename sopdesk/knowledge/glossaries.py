@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
+from sopdesk.cautions import caution
 from sopdesk.errors import InvalidInputError, NotFoundError
 from sopdesk.store import glossary
 from sopdesk.store.database import Database
@@ -29,17 +30,31 @@ class Glossaries:
             [base] = rules.readable(connection, self._caller, [knowledge_base])
             return page_of(glossary.load(connection, [base.id]), cursor, limit)
 
-    def set(self, term: str, means: Sequence[str] | str, knowledge_base: str = DEFAULT) -> GlossaryEntry:
-        """Search for `means` too when a question says `term`. With no meanings, the starter list's are turned off."""
+    def set(
+        self,
+        term: str,
+        means: Sequence[str] | str,
+        knowledge_base: str = DEFAULT,
+        *,
+        replaces: Sequence[str] | None = None,
+    ) -> GlossaryEntry:
+        """Search for `means` too when a question says `term`. With no meanings, the starter list's are turned off.
+
+        The reply warns if the term loses meanings, unless the caller shows with `replaces` that they knew them.
+        """
         meanings = [means] if isinstance(means, str) else means
         if len(meanings) > _MOST_MEANINGS:
             raise InvalidInputError(f"A term may have at most {_MOST_MEANINGS} meanings.")
         entry = GlossaryEntry(term=_checked(term), means=[_checked(meaning) for meaning in meanings])
         with self._database.writing() as connection:
-            glossary.put(connection, rules.editable(connection, self._caller, knowledge_base).id, entry)
-            details = {"knowledge_base": knowledge_base, "means": entry.means}
+            base = rules.editable(connection, self._caller, knowledge_base)
+            before = next((each.means for each in glossary.load(connection, [base.id]) if each.term == entry.term), [])
+            lost = ", ".join(each for each in before if each not in (*entry.means, *(replaces or ())))
+            warnings = caution(f"The term '{entry.term}' exists, and loses these meanings: {lost}.") if lost else []
+            glossary.put(connection, base.id, entry)
+            details = {"knowledge_base": knowledge_base, "means": entry.means, **({"before": before} if before else {})}
             audit.record(connection, self._caller, "glossary.set", entry.term, **details)
-        return entry
+        return entry.with_warnings(warnings)
 
     def remove(self, term: str, knowledge_base: str = DEFAULT) -> None:
         with self._database.writing() as connection:

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
+from sopdesk.cautions import caution
 from sopdesk.settings import Settings
-from sopdesk.store import knowledge_bases
+from sopdesk.store import kept_texts, knowledge_bases
 from sopdesk.store.backups import restore_backup, write_backup
 from sopdesk.store.changes import outdate_indexes
 from sopdesk.store.database import Database
@@ -56,10 +57,12 @@ class Upkeep:
         self._on_restored()
         return BackupContents(**counts)
 
-    def purge(self) -> None:
-        """Write the database's and the index's files again, so that nothing deleted is left in them."""
+    def purge(self, *, kept_texts_too: bool = True) -> None:
+        """Write the database's and the index's files again, so that nothing deleted or overwritten is left in them."""
         with self._database.writing() as connection:
             audit.record(connection, self._caller, "purge", "")
+            if erased := kept_texts_too and kept_texts.erase(connection):
+                caution(f"This erases the texts that an undo could bring back: {erased:,}.")
         self._database.compact()
         self.rebuild_index()
 

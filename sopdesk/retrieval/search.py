@@ -13,6 +13,7 @@ from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Direction
 from sopdesk.errors import InvalidInputError
+from sopdesk.queueing import Line
 from sopdesk.retrieval.candidates import Hit, find_hits
 from sopdesk.retrieval.findings import finding_of
 from sopdesk.retrieval.follow_ups import follow_up_signals
@@ -67,6 +68,7 @@ class Searcher:
         self._database, self.encoders, self._settings = database, encoders, settings
         self._indexes, self._started = indexes, datetime.now(UTC)
         self.weights: Weights = fitted()
+        self.line = Line(encoders.threads)
 
     def search(self, caller: Caller, asked: Search) -> tuple[SearchResult, Finding]:
         text = checked_question(asked.text, "query")

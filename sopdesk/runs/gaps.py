@@ -2,28 +2,25 @@
 
 import csv
 import io
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import numpy as np
-import sqlalchemy as sa
 from pydantic import BaseModel
 
 from sopdesk.access import rules
 from sopdesk.access.callers import Caller
-from sopdesk.encoders.loading import Encoders
-from sopdesk.encoders.protocols import Embedder
+from sopdesk.encoders.protocols import Floats
 from sopdesk.errors import InvalidInputError
+from sopdesk.runs.gap_vectors import AT_ONCE, UNANSWERED, GapVectors, stored_vector
 from sopdesk.settings import Settings
-from sopdesk.store import runs
 from sopdesk.store.database import Database
 from sopdesk.store.tables import runs as table
-from sopdesk.text.fold import to_simplified
 
-MOST_RUNS = 5000
 _ALIKE = 0.71  # of the way from the cosine of unrelated texts to 1
 _EXAMPLES = 5
+_BLOCK = 256
 
 
 class Gap(BaseModel, frozen=True):
@@ -38,7 +35,9 @@ class Gap(BaseModel, frozen=True):
 
 
 class _Asked(BaseModel, frozen=True):
+    id: str
     question: str
+    vector: bytes | None
     is_unanswered: bool
     unsure: bool
     rating: str | None
@@ -47,45 +46,40 @@ class _Asked(BaseModel, frozen=True):
 
 
 def find_gaps(
-    database: Database, encoders: Encoders, settings: Settings, caller: Caller, days: int | None
+    database: Database, stored: GapVectors, settings: Settings, caller: Caller, days: int | None, quickly: bool
 ) -> list[Gap]:
     """Most frequent first."""
     rules.require_admin(caller, "read the gap report")
     if days is not None and days < 1:
         raise InvalidInputError(f"days must be 1 or more, not {days}.")
     days = min(days or settings.run_retention_days, settings.run_retention_days)
-    gave_up = (table.c.status == "stopped") & (table.c.stop_reason != "cancelled")
-    unanswered = (table.c.status == "not_found") | table.c.unsure | gave_up
-    query = (
-        sa.select(unanswered.label("is_unanswered"), *table.c["question", "unsure", "rating", "comment", "created_at"])
-        .where(unanswered | (table.c.rating == "down"), table.c.created_at >= runs.days_ago(days))
-        .where(table.c.agent_version.is_not(None))  # trying a draft is not an employee's question
-        .order_by(table.c.created_at.desc())
-    )
+    columns = UNANSWERED.label("is_unanswered"), *table.c["unsure", "rating", "comment", "created_at"]
     with database.reading() as connection:
-        asked = [_Asked(**row) for row in connection.execute(query.limit(MOST_RUNS)).mappings()]
-    gaps = [_gap(group) for group in _grouped(asked, encoders.embedder)] if asked else []
-    return sorted(gaps, key=lambda gap: (gap.count, gap.last_asked_at), reverse=True)
-
-
-def _grouped(asked: Sequence[_Asked], embedder: Embedder) -> list[list[_Asked]]:
-    """Each wording joins the nearest commoner one that leads a group, so groups cannot drift from topic to topic."""
+        asked = [_Asked(**row) for row in connection.execute(stored.gap_runs(days, *columns)).mappings()]
+    if not asked:
+        return []
     wordings = [question for question, _ in Counter(each.question for each in asked).most_common()]
-    vectors = np.stack([embedder.embed_query(to_simplified(question)) for question in wordings])
-    floor = embedder.towards(wordings[0]).floor
-    leaders: list[int] = []
-    leader_of: dict[str, int] = {}
-    for index, wording in enumerate(wordings):
-        likeness = (vectors[leaders] @ vectors[index] - floor) / (1 - floor)
-        if leaders and likeness.max() >= _ALIKE:
-            leader_of[wording] = leaders[int(likeness.argmax())]
-        else:
-            leaders.append(index)
-            leader_of[wording] = index
-    groups: dict[int, list[_Asked]] = {leader: [] for leader in leaders}
+    vectors = {each.question: stored_vector(each.vector) for each in asked if each.vector}
+    new = set([question for question in wordings if question not in vectors][: AT_ONCE if quickly else None])
+    vectors |= stored.add({each.id: each.question for each in asked if each.question in new})
+    floor = stored.encoders.embedder.towards(wordings[0]).floor
+    leader_of = _leaders({each: vectors[each] for each in wordings if each in vectors}, floor + _ALIKE * (1 - floor))
+    groups = defaultdict(list)
     for each in asked:
-        groups[leader_of[each.question]].append(each)
-    return list(groups.values())
+        groups[leader_of.get(each.question, each.question)].append(each)
+    return sorted(map(_gap, groups.values()), key=lambda gap: (gap.count, gap.last_asked_at), reverse=True)
+
+
+def _leaders(vectors: Mapping[str, Floats], least: float) -> dict[str, str]:
+    """Each wording joins the nearest commoner one that leads a group, so groups cannot drift from topic to topic."""
+    wordings, matrix = [*vectors], np.stack([*vectors.values()])
+    leads, leader_of = np.zeros(len(wordings), bool), {}
+    for start in range(0, len(wordings), _BLOCK):
+        for index, cosines in enumerate(matrix[start : start + _BLOCK] @ matrix[: start + _BLOCK].T, start):
+            nearest = int(np.where(leads[: len(cosines)], cosines, -1).argmax())
+            leads[index] = not (leads[nearest] and cosines[nearest] >= least)
+            leader_of[wordings[index]] = wordings[index if leads[index] else nearest]
+    return leader_of
 
 
 def _gap(group: Sequence[_Asked]) -> Gap:

@@ -14,18 +14,21 @@ from sopdesk.answering.channels import ChannelName
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.results import Notice
 from sopdesk.settings import Settings
-from sopdesk.store import runs, side_effects, tables
+from sopdesk.store import runs, side_effects, tables, traces
 from sopdesk.store.database import Database
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, offset_of, page_from
 from sopdesk.store.runs import RunRow
+from sopdesk.store.searching import holding
 from sopdesk.tools.guards import unknown_outcome
 
 Rating = Literal["up", "down"]
 RunStatus = Literal[Status, "running"]
 
 LONGEST_COMMENT = 2000
-_REMOVED = Notice(code="trace_removed", message="A document that this run saw was deleted, and its trace with it.")
-_WITHHELD = Notice(code="trace_withheld", message="This run saw a document that you may no longer read.")
+_REMOVED = Notice(
+    code="trace_removed", message="A document that this run relied on was deleted, and its trace with it."
+)
+_WITHHELD = Notice(code="trace_withheld", message="This run relied on a document that you may no longer read.")
 _INTERRUPTED = Notice(code="interrupted", message="The process ended before this run did.")
 
 
@@ -73,11 +76,12 @@ class Runs:
         *,
         status: RunStatus | None = None,
         conversation_id: str | None = None,
+        search: str = "",
         limit: int = DEFAULT_LIMIT,
         cursor: str | None = None,
     ) -> Page[RunSummary]:
-        """Newest first."""
-        offset, where = offset_of(cursor, limit), self._readable()
+        """Newest first. `search` is words of the question."""
+        offset, where = offset_of(cursor, limit), self._readable() & holding(search, tables.runs.c.question)
         if status is not None:
             if status not in get_args(RunStatus):
                 raise InvalidInputError(f"status is one of {', '.join(get_args(RunStatus))}, not {status!r:.40}.")
@@ -131,9 +135,9 @@ def record_of(connection: sa.Connection, caller: Caller, row: RunRow) -> RunReco
     return RunRecord.model_validate({**_trace(connection, caller, row), **_summary(row)})
 
 
-def is_withheld(connection: sa.Connection, caller: Caller, run_id: str) -> bool:
+def closed_since(connection: sa.Connection, caller: Caller, run_id: str) -> set[str]:
     """Rights are judged now: a document that is narrowed after a mistake must not live on in old answers."""
-    return not caller.is_admin and runs.saw_any(connection, run_id, ~rules.documents_in(connection, caller))
+    return set() if caller.is_admin else runs.seen_among(connection, run_id, ~rules.documents_in(connection, caller))
 
 
 def _kept(settings: Settings) -> sa.ColumnElement[bool]:
@@ -153,7 +157,9 @@ def _summary(row: RunRow) -> dict[str, Any]:
 
 
 def _trace(connection: sa.Connection, caller: Caller, row: RunRow) -> dict[str, Any]:
-    reply = {"warnings": [_WITHHELD]} if is_withheld(connection, caller, row.id) else row.reply or {}
+    reply = row.reply or {}
+    if closed := closed_since(connection, caller, row.id):
+        reply = traces.without(reply, lambda origin: origin.document_id in closed) or {"warnings": [_WITHHELD]}
     trace: dict[str, Any] = {
         "answer": "",
         "citations": [],

@@ -1,6 +1,6 @@
-"""Rows of agents and of their published versions, which never change."""
+"""Rows of agents and of their published versions."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Any
 
@@ -58,6 +58,16 @@ def versions(connection: sa.Connection, agent_id: str) -> dict[int, sa.RowMappin
         agent_versions.select().where(agent_versions.c.agent_id == agent_id).order_by(agent_versions.c.number.desc())
     )
     return {row["number"]: row for row in connection.execute(query).mappings()}
+
+
+def rewrite(connection: sa.Connection, agent: AgentRow, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    """The draft and every version. This is the only way in which a version changes."""
+    if (draft := change(agent.draft)) != agent.draft:
+        update(connection, agent.id, draft=draft)
+    for number, version in versions(connection, agent.id).items():
+        if (spec := change(version["spec"])) != version["spec"]:
+            chosen = (agent_versions.c.agent_id == agent.id) & (agent_versions.c.number == number)
+            connection.execute(agent_versions.update().where(chosen).values(spec=spec))
 
 
 def publish(connection: sa.Connection, agent_id: str, spec: dict[str, Any], note: str, by: str) -> int:

@@ -20,7 +20,7 @@ from sopdesk.store.sqlite import Sqlite
 _CHECKSUM, _KIND, _HEADER_BYTES = slice(60, 64), slice(68, 72), 100
 _BACKUP = b"SOPB"
 _PASSING = (tables.sessions, tables.key_sessions, tables.rate_limits)
-_HOLDING_FILES = (tables.edition_contents, tables.job_files, tables.attachments, tables.tool_servers)
+_HOLDING_FILES = (tables.edition_contents, tables.kept_texts, tables.job_files, tables.attachments, tables.tool_servers)
 
 
 def write_backup(database: Database, file: Path) -> dict[str, int]:

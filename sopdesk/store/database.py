@@ -8,13 +8,14 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from sopdesk.cautions import require_confirmed
 from sopdesk.errors import NewerDataError, StorageError
 from sopdesk.settings import Settings
 from sopdesk.store.backend import WAIT_SECONDS, Backend
 from sopdesk.store.postgres import Postgres
-from sopdesk.store.sqlite import Sqlite
+from sopdesk.store.sqlite import RESTORE_IT, Sqlite
 
-SCHEMA_VERSION = "0003"
+SCHEMA_VERSION = "0004"
 MIGRATIONS = Path(__file__).with_name("migrations")
 FILE_NAME = "sopdesk.db"
 _VERSION = "SELECT version_num FROM alembic_version"
@@ -27,6 +28,20 @@ def new_id() -> str:
 def open_database(settings: Settings) -> "Database":
     url = settings.database_url
     return Database(Postgres(url.get_secret_value()) if url else Sqlite(settings.home / FILE_NAME))
+
+
+@contextmanager
+def replacing_empty_file(settings: Settings) -> Iterator[None]:
+    """For a restore. If that fails the file is empty again, so that it still cannot pass for a new install."""
+    file = settings.home / FILE_NAME
+    if is_empty := not settings.database_url and file.is_file() and not file.stat().st_size:
+        file.unlink()
+    try:
+        yield
+    except BaseException:
+        if is_empty:
+            file.write_bytes(b"")
+        raise
 
 
 class Database:
@@ -51,6 +66,7 @@ class Database:
         with self._our_turn(), self._transaction(self.backend.begin_writing) as connection:
             self._refuse_newer(connection.exec_driver_sql(_VERSION).scalar_one())  # another replica may have upgraded
             yield connection
+            require_confirmed()
 
     @contextmanager
     def counting(self) -> Iterator[sa.Connection]:
@@ -93,7 +109,8 @@ class Database:
             raise
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", "every connection is busy")).partition("\n")[0]
-            raise StorageError(f"The database {self.backend.name} cannot be used: {cause}.") from error
+            advice = f" {RESTORE_IT}" if cause.endswith(("malformed", "not a database")) else ""
+            raise StorageError(f"The database {self.backend.name} cannot be used: {cause}.{advice}") from error
 
     def _migrate(self) -> None:
         with self.lock("migration"):

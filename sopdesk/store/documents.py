@@ -1,21 +1,22 @@
 """Rows of documents and their groups."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date, datetime
 
 import sqlalchemy as sa
-from pydantic import BaseModel
 
-from sopdesk.store import editions, tables
+from sopdesk.cautions import Warned
+from sopdesk.store import editions, traces
 from sopdesk.store.changes import record_changes
 from sopdesk.store.database import new_id
 from sopdesk.store.editions import Edition
+from sopdesk.store.paging import MAX_LIMIT
 from sopdesk.store.sources import Source
 from sopdesk.store.tables import document_groups, documents, knowledge_bases, sources
 
 
-class Document(BaseModel, frozen=True):
+class Document(Warned, frozen=True):
     document_id: str
     document: str
     knowledge_base: str
@@ -51,6 +52,19 @@ def by_id(connection: sa.Connection, document_id: str) -> Document:
     return load(connection, documents.c.id == document_id)[0]
 
 
+def at(connection: sa.Connection, where: sa.ColumnElement[bool], places: Container[tuple[str, str]]) -> list[Document]:
+    """Those with one of these source ids and paths."""
+    rows = connection.execute(sa.select(*documents.c["id", "source_id", "path"]).where(where))
+    return by_ids(connection, [row.id for row in rows if (row.source_id, row.path) in places])
+
+
+def by_ids(connection: sa.Connection, ids: Sequence[str]) -> list[Document]:
+    """In that order."""
+    batches = (ids[start : start + MAX_LIMIT] for start in range(0, len(ids), MAX_LIMIT))
+    found = {d.document_id: d for some in batches for d in load(connection, documents.c.id.in_(some), limit=MAX_LIMIT)}
+    return [found[id_] for id_ in ids]
+
+
 def count(connection: sa.Connection, where: sa.ColumnElement[bool]) -> int:
     return connection.execute(sa.select(sa.func.count()).select_from(documents).where(where)).scalar_one()
 
@@ -77,6 +91,7 @@ def move(connection: sa.Connection, document_id: str, source: Source, path: str)
 
 
 def delete(connection: sa.Connection, document_id: str) -> None:
+    traces.erase(connection, [document_id])
     connection.execute(documents.delete().where(documents.c.id == document_id))
     record_changes(connection, [document_id])
 
@@ -99,16 +114,6 @@ def groups_of(connection: sa.Connection, document_ids: Sequence[str]) -> default
     for document_id, name in connection.execute(query.order_by(document_groups.c.name)):
         groups[document_id].append(name)
     return groups
-
-
-def groups_by_digest(connection: sa.Connection, knowledge_base_id: str, digest: str) -> list[str]:
-    """The groups of the documents that have an edition with these bytes."""
-    query = (
-        sa.select(document_groups.c.name)
-        .select_from(document_groups.join(documents).join(tables.editions))
-        .where(documents.c.knowledge_base_id == knowledge_base_id, tables.editions.c.digest == digest)
-    )
-    return sorted(set(connection.scalars(query)))
 
 
 def set_groups(connection: sa.Connection, document_id: str, groups: Sequence[str]) -> bool:

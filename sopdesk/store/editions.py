@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from itertools import zip_longest
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from sopdesk.store import kept_texts, traces
 from sopdesk.store.changes import record_changes
 from sopdesk.store.chunks import EmbeddedSection, insert_sections
-from sopdesk.store.tables import abbreviations, documents, edition_contents, editions, run_documents
+from sopdesk.store.tables import abbreviations, documents, edition_contents, editions
 
 
 class Edition(BaseModel, frozen=True):
@@ -25,6 +26,7 @@ class Edition(BaseModel, frozen=True):
     recipe: str = Field(exclude=True)
     warnings: list[str]
     created_at: datetime
+    readers_change: tuple[list[str], list[str]] | None = Field(default=None, exclude=True)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class EditionContent:
     abbreviations: Mapping[str, str]
     embedder: str
     sections: Sequence[EmbeddedSection]
+    upload: Mapping[str, object] = field(default_factory=dict)  # `readers_change` and `created_at`, where known
 
 
 def of_documents(connection: sa.Connection, document_ids: Sequence[str]) -> defaultdict[str, list[Edition]]:
@@ -74,13 +77,31 @@ def original_of(connection: sa.Connection, edition_id: int) -> bytes:
     return bytes(connection.execute(query).scalar_one())
 
 
-def save(connection: sa.Connection, document_id: str, effective_from: date | None, content: EditionContent) -> None:
-    """Add an edition, or correct the one that has the same date."""
+def save(
+    connection: sa.Connection,
+    document_id: str,
+    effective_from: date | None,
+    content: EditionContent,
+    number: int | None = None,
+) -> int:
+    """Add an edition, or correct the one that has the same date. Returns its number, which is new unless given."""
     history = of_document(connection, document_id)
-    number = max((edition.number for edition in history), default=0) + 1
+    taken = [*(edition.number for edition in history), *kept_texts.numbers(connection, document_id)]
+    number, upload = number or max(taken, default=0) + 1, dict(content.upload)
     if corrected := next((edition for edition in history if edition.effective_from == effective_from), None):
         number = corrected.number
+        if corrected.digest == content.digest:  # it was only read again
+            upload = {"created_at": corrected.created_at, "readers_change": corrected.readers_change}
+        else:
+            kept_texts.keep(connection, corrected.id, is_undone=False)
         connection.execute(editions.delete().where(editions.c.id == corrected.id))
+    insert(connection, document_id, number, effective_from, replace(content, upload=upload))
+    return number
+
+
+def insert(
+    connection: sa.Connection, document_id: str, number: int, effective_from: date | None, content: EditionContent
+) -> None:
     row = {
         "document_id": document_id,
         "number": number,
@@ -90,6 +111,7 @@ def save(connection: sa.Connection, document_id: str, effective_from: date | Non
         "title": content.title,
         "size": len(content.original),
         "warnings": list(content.warnings),
+        **content.upload,
     }
     edition_id = connection.execute(editions.insert().returning(editions.c.id), row).scalar_one()
     connection.execute(
@@ -102,10 +124,17 @@ def save(connection: sa.Connection, document_id: str, effective_from: date | Non
     set_ends(connection, document_id)
 
 
-def delete(connection: sa.Connection, document_id: str, edition_id: int) -> None:
-    connection.execute(editions.delete().where(editions.c.id == edition_id))
-    # A trace does not say which edition it saw, so all that saw the document go.
-    connection.execute(run_documents.delete().where(run_documents.c.document_id == document_id))
+def withdraw(connection: sa.Connection, document_id: str, edition: Edition) -> None:
+    """Its text is kept, and can be brought back."""
+    kept_texts.keep(connection, edition.id, is_undone=True)
+    connection.execute(editions.delete().where(editions.c.id == edition.id))
+    set_ends(connection, document_id)
+
+
+def delete(connection: sa.Connection, document_id: str, edition: Edition) -> None:
+    traces.erase(connection, [document_id], edition.number)
+    kept_texts.erase(connection, document_id, edition.number)
+    connection.execute(editions.delete().where(editions.c.id == edition.id))
     set_ends(connection, document_id)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
-from pydantic import BaseModel
 
+from sopdesk.cautions import Warned
 from sopdesk.store.scope import Scope, visible_editions
 from sopdesk.store.tables import abbreviations, documents, editions, glossary
 
 
-class GlossaryEntry(BaseModel, frozen=True):
+class GlossaryEntry(Warned, frozen=True):
     term: str  # what people say
     means: list[str]  # what the documents say
 

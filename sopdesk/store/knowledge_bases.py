@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from sopdesk.errors import EmbedderMismatchError
-from sopdesk.store import chunks, tables
+from sopdesk.store import chunks, tables, traces
 from sopdesk.store.changes import record_changes
 from sopdesk.store.database import Database, new_id
 
@@ -83,5 +83,6 @@ def document_ids(connection: sa.Connection, knowledge_base_id: str) -> list[str]
 
 
 def delete(connection: sa.Connection, knowledge_base_id: str) -> None:
-    record_changes(connection, document_ids(connection, knowledge_base_id))
+    traces.erase(connection, ids := document_ids(connection, knowledge_base_id))
+    record_changes(connection, ids)
     connection.execute(_table.delete().where(_table.c.id == knowledge_base_id))

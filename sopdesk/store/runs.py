@@ -113,9 +113,9 @@ def documents_seen(connection: sa.Connection, run_ids: Collection[str]) -> list[
     )
 
 
-def saw_any(connection: sa.Connection, run_id: str, among: sa.ColumnElement[bool]) -> bool:
+def seen_among(connection: sa.Connection, run_id: str, among: sa.ColumnElement[bool]) -> set[str]:
     seen = sa.select(documents.c.id).join_from(run_documents, documents).where(run_documents.c.run_id == run_id)
-    return connection.scalar(seen.where(among).limit(1)) is not None
+    return set(connection.scalars(seen.where(among)))
 
 
 def state_of(connection: sa.Connection, run_id: str) -> str | None:

@@ -10,6 +10,7 @@ from filelock import BaseFileLock, FileLock
 from sopdesk.errors import StorageError
 from sopdesk.store.backend import WAIT_SECONDS
 
+RESTORE_IT = "Move the file away, then run: sopdesk restore FILE"
 _ERASE_SECONDS = 1
 
 
@@ -21,11 +22,15 @@ class Sqlite:
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():
-                path.touch(mode=0o600)
-        except OSError as error:
-            raise StorageError(
-                f"Cannot use {path.parent} as the data folder: {error.strerror}. Set SOPDESK_HOME."
-            ) from error
+                self._create()
+            if not path.stat().st_size:  # SQLite would take it for a new one, and discard its log
+                raise StorageError(
+                    f"The database {path} is an empty file, so its data is missing. Run: sopdesk restore FILE. "
+                    "With no backup, delete the file to start afresh."
+                )
+        except (OSError, sqlite3.Error) as error:
+            cause = getattr(error, "strerror", error)
+            raise StorageError(f"Cannot use {path.parent} as the data folder: {cause}. Set SOPDESK_HOME.") from error
         self.engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(path)),
             connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
@@ -33,6 +38,19 @@ class Sqlite:
             hide_parameters=True,  # they hold documents and questions, and errors get logged
         )
         sa.event.listen(self.engine, "connect", _configure)
+
+    def _create(self) -> None:
+        """It appears with its header, so an empty file always means that data was lost."""
+        path, new = self._path, self._path.with_suffix(".new")
+        with self.lock("migration"):
+            if path.exists():
+                return
+            with suppress(FileNotFoundError):  # the log of a lost database would be applied to this one
+                Path(f"{path}-wal").replace(f"{path}-wal.lost")
+            new.touch(mode=0o600)
+            with closing(sqlite3.connect(new)) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
+            new.replace(path)
 
     def lock(self, name: str, shared: bool = False) -> BaseFileLock:
         return FileLock(self._path.with_name(f"{name}.lock"))

@@ -139,7 +139,7 @@ documents = Table(
     Column("path", Text, nullable=False),
     Column("expires_on", Date),  # the first day on which no edition holds
     Column("superseded_by", Text),  # a document's id; that document may have been deleted since
-    Column("successor_moved", JSON(none_as_null=True)),  # {"from": its date before}, so that it can be undone
+    Column("successor_moved", JSON(none_as_null=True)),  # the dates before, so that it can be undone
     _created_at(),
     UniqueConstraint("source_id", "path"),
 )
@@ -166,6 +166,7 @@ editions = Table(
     Column("size", Integer, nullable=False),
     Column("warnings", JSON, nullable=False),
     _created_at(),
+    Column("readers_change", JSON(none_as_null=True)),  # the groups before and after, if its upload changed them
     UniqueConstraint("document_id", "number"),
     sqlite_autoincrement=True,
 )
@@ -177,6 +178,19 @@ edition_contents = Table(
     Column("edition_id", Integer, _part_of("editions.id"), primary_key=True),
     Column("markdown", Text, nullable=False),
     Column("original", LargeBinary, nullable=False),
+)
+
+# Texts that an upload overwrote or an undo took back. Nothing searches or shows them.
+kept_texts = Table(
+    "kept_texts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document_id", Text, _part_of("documents.id"), nullable=False, index=True),
+    Column("number", Integer, nullable=False),  # of the edition that it was
+    Column("is_undone", sa.Boolean, nullable=False),
+    Column("edition", JSON, nullable=False),
+    Column("original", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 # Short forms that a document defines for itself.
@@ -284,6 +298,15 @@ run_documents = Table(
     Column("document_id", Text, _part_of("documents.id"), primary_key=True, index=True),
 )
 
+# For the gap report, so that its reader does not wait for them.
+question_vectors = Table(
+    "question_vectors",
+    metadata,
+    Column("run_id", Text, _part_of("runs.id"), primary_key=True),
+    Column("embedder", Text, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
 approvals = Table(
     "approvals",
     metadata,
@@ -303,6 +326,7 @@ side_effects = Table(
     Column("tool", Text, nullable=False),
     Column("result", JSON(none_as_null=True)),
     _created_at(),
+    Column("deed", Text),  # a digest of the tool and its arguments
 )
 
 jobs = Table(

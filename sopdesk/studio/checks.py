@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from sopdesk.access import agent_rules, rules
 from sopdesk.access.agent_rules import Agents
+from sopdesk.agent.references import REMOVED
 from sopdesk.agent.spec import MOST_LEVELS, NAME, AgentSpec
 from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.llm.models import load_models
@@ -50,8 +51,8 @@ def checked(
         if offer.missing:
             raise InvalidInputError(f"tools: {tool.name} cannot be chosen yet. It needs: {', '.join(offer.missing)}.")
         own = dict(validated(offer.settings, tool.settings, f"tools.{tool.name}.settings"))
-        if own.get("knowledge_bases"):
-            rules.readable(connection, bench.caller, own["knowledge_bases"])
+        if named := [name for name in own.get("knowledge_bases") or () if not name.startswith(REMOVED)]:
+            rules.readable(connection, bench.caller, named)
         if own.get("model") and not (own["model"] in models and models[own["model"]].vision):
             raise InvalidInputError(f"tools.{tool.name}.settings.model: no model with vision has that name.")
     for name in (name for name in spec.outside_collaborators if name not in before.outside_collaborators):
@@ -124,7 +125,7 @@ def problems(
             yield f"The tool {tool.name} needs: {', '.join(offers[tool.name].missing)}."
         elif tool.name == SEARCH_DOCS:
             named = tool.settings.get("knowledge_bases") or ()
-            yield from (f"You have no knowledge base named '{name}'." for name in named if name not in bases)
+            yield from (_why_absent(name) for name in named if name not in bases)
             for name in (name for name in named if name in bases and not _is_as_wide(bases[name], agent)):
                 yield f"Some of its users may not read the knowledge base '{name}'. See: sopdesk kb edit --help"
     for name in spec.outside_collaborators:
@@ -135,6 +136,12 @@ def problems(
             yield f"Its collaborator '{other.name}' cannot be used until it is renamed."
         elif not _is_as_wide(other, agent):
             yield f"Some of its users cannot reach the collaborator '{other.name}', and go without it."
+
+
+def _why_absent(knowledge_base: str) -> str:
+    if knowledge_base.startswith(REMOVED):
+        return f"The knowledge base '{knowledge_base.removeprefix(REMOVED)}' was deleted. Choose another, and publish."
+    return f"You have no knowledge base named '{knowledge_base}'."
 
 
 def _is_as_wide(part: rules.Shared, agent: AgentRow) -> bool:

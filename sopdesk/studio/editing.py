@@ -7,8 +7,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from sopdesk.access import agent_rules, audit, rules
+from sopdesk.access.groups import slips_in
 from sopdesk.access.sharing import checked_sharing
 from sopdesk.agent.spec import AgentSpec
+from sopdesk.cautions import ask_first, caution
 from sopdesk.errors import ConflictError
 from sopdesk.store import agents
 from sopdesk.store.agents import DEFAULT_AGENT, AgentRow
@@ -17,6 +19,7 @@ from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.studio import checks
 from sopdesk.studio.views import Agent, AgentSummary
 from sopdesk.studio.workbench import Workbench
+from sopdesk.tools.ledger import digest
 from sopdesk.validation import validated
 
 
@@ -52,14 +55,21 @@ class Editing:
         name: str | None = None,
         access: Access | None = None,
         groups: Sequence[str] | None = None,
+        revision: str | None = None,
         **changes: Any,
     ) -> Agent:
-        """What is left out stays, also within `prompt` and `limits`. A new name or access applies at once."""
+        """What is left out stays, also within `prompt` and `limits`. A new name or access applies at once.
+
+        With the `revision` that was read, the edit is refused if someone has changed the draft since.
+        """
         caller = self._bench.caller
         with self._bench.database.writing() as connection:
             stored = agents.load(connection)
             row = agent_rules.editable(stored, caller, agent)
+            if revision not in (None, digest(row.draft)):
+                raise ConflictError(f"Someone has changed the draft of '{row.name}' since you read it. Read it again.")
             columns = self._renamed_and_shared(stored, row, name, access, groups)
+            slips = caution(*slips_in(connection, caller, columns.get("groups", ())))
             before = AgentSpec.model_validate(row.draft)
             kept = before.model_dump()
             parts = {
@@ -70,7 +80,7 @@ class Editing:
             agents.update(connection, row.id, draft=draft.model_dump(mode="json"), **columns)
             checks.require_no_cycle(self._bench, agents.load(connection))
             audit.record(connection, caller, "agent.update", row.name, changed=sorted(changes), **columns)
-            return self._shown(connection, row.id)
+            return self._shown(connection, row.id).with_warnings(slips)
 
     def copy(self, agent: str, name: str) -> Agent:
         """Its draft, as a new private agent with the same collaborators."""
@@ -88,18 +98,23 @@ class Editing:
             callers = [each.id for each in stored.values() if row.id in checks.calls_of(each)]
             if names := dict.fromkeys(checks.name_shown(self._bench, stored, id_, "(hidden)") for id_ in callers):
                 raise ConflictError(f"'{row.name}' is called by: {', '.join(names)}. Take it out there, and publish.")
+            versions = len(agents.versions(connection, row.id))
+            ask_first(lambda: [f"This erases the agent '{row.name}' for good. Versions: {versions:,}."])
+            if row.a2a:
+                caution("Its A2A endpoint closes, so the systems that call it get no answer.")
             agents.delete(connection, row.id)
             audit.record(connection, self._bench.caller, "agent.delete", row.name)
 
     def _insert(self, connection: sa.Connection, name: str, draft: AgentSpec, sharing: dict[str, Any]) -> Agent:
         caller = self._bench.caller
         checks.require_free_name(agents.load(connection), name)
+        slips = caution(*slips_in(connection, caller, sharing.get("groups", ())))
         agent_id = agents.insert(
             connection, name=name, owner=caller.name, draft=draft.model_dump(mode="json"), **sharing
         )
         checks.require_no_cycle(self._bench, agents.load(connection))
         audit.record(connection, caller, "agent.create", name, **sharing)
-        return self._shown(connection, agent_id)
+        return self._shown(connection, agent_id).with_warnings(slips)
 
     def _renamed_and_shared(
         self,
@@ -141,7 +156,11 @@ class Editing:
         draft_alone, *published = checks.specs_of(row)
         draft = with_names(self._bench, stored, draft_alone)
         return Agent(
-            **dict(summary), draft=draft, has_unpublished_changes=draft_alone not in published, problems=[*found]
+            **dict(summary),
+            draft=draft,
+            revision=digest(row.draft),
+            has_unpublished_changes=draft_alone not in published,
+            problems=[*found],
         )
 
 

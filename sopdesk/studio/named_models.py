@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import checked_name
+from sopdesk.agent import references
 from sopdesk.errors import ConfigurationError, ConflictError, InvalidInputError, NotFoundError
 from sopdesk.llm.choice import QUOTING, ModelChoice
 from sopdesk.llm.models import ModelSpec, NamedModel, load_models
@@ -51,6 +52,7 @@ class NamedModels:
                 raise NotFoundError(f"There is no model named {name[:80]!r}. See: sopdesk model list")
             if users := [each.name for each in agents.load(connection).values() if _uses(each, name)]:
                 raise ConflictError(f"The model '{name}' is used by: {', '.join(users)}. Change them first.")
+            references.cut(connection, "model", name)
             audit.record(connection, self._bench.caller, "model.delete", name)
 
 

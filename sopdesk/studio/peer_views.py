@@ -18,6 +18,7 @@ class PeerSummary(BaseModel, frozen=True):
     description: str
     enabled: bool
     groups: list[str]  # if any, it is asked only for these and admins
+    is_failing: bool = False  # its last call or refresh failed
 
 
 class Peer(PeerSummary, frozen=True):

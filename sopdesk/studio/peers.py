@@ -119,10 +119,10 @@ class Peers:
     async def achat(
         self, name: str, message: str, *, context_id: str | None = None, task_id: str | None = None
     ) -> PeerReply:
-        address, card = await asyncio.to_thread(self._reachable, name)
+        server, address, card = await asyncio.to_thread(self._reachable, name)
         text, seconds = checked_question(message, "message"), self._bench.settings.tool_timeout
         try:
-            async with asyncio.timeout(seconds):
+            async with self._bench.registry.gateway.noting_faults(server), asyncio.timeout(seconds):
                 return await a2a.send(address, card, text, context_id=context_id, task_id=task_id, can_reply=True)
         except TimeoutError:
             raise ToolError(f"The outside agent gave no answer within SOPDESK_TOOL_TIMEOUT, {seconds:g} s.") from None
@@ -131,11 +131,11 @@ class Peers:
     def _servers(self) -> Servers:
         return Servers(self._bench, ("a2a",))
 
-    def _reachable(self, name: str) -> tuple[Address, dict[str, Any]]:
+    def _reachable(self, name: str) -> tuple[Server, Address, dict[str, Any]]:
         server, vault = self._servers.get(name), self._bench.vault
         if not server.enabled:
             raise ConflictError(f"'{name}' is off. Run: sopdesk peer enable {name}")
-        return server.whole_address(vault).resolved(vault), self._document(name)
+        return server, server.whole_address(vault).resolved(vault), self._document(name)
 
     def _document(self, name: str) -> dict[str, Any]:
         with self._bench.database.reading() as connection:
@@ -168,6 +168,7 @@ class Peers:
             headers=[*address.headers],
             credential_host=host,
             problem=problem,
+            is_failing=server.error is not None,
         )
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import checked_groups, checked_name
+from sopdesk.agent import references
 from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError, SopdeskError, ToolError
 from sopdesk.store import agents
 from sopdesk.store.database import new_id
@@ -115,6 +116,7 @@ class Servers:
                 names = ", ".join(dict.fromkeys(users))
                 raise ConflictError(f"'{name}' is used by: {names}. Take it out there and publish, or disable it.")
             connection.execute(tool_servers.delete().where(tool_servers.c.name == name))
+            references.cut(connection, "server", name)
             audit.record(connection, self._bench.caller, "tool_server.delete", name)
         self._bench.registry.gateway.disconnect(name)
 

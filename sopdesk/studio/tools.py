@@ -20,7 +20,7 @@ from sopdesk.threads import run_sync
 from sopdesk.tools.base import Kind, Offer, Tool
 from sopdesk.tools.calls import read_call
 from sopdesk.tools.context import ToolContext
-from sopdesk.tools.guards import contained, structured, timed
+from sopdesk.tools.guards import contained, queued, structured, timed
 from sopdesk.tools.remote.servers import ServerKind, load_servers
 from sopdesk.user_files.attachments import for_question
 from sopdesk.validation import validated
@@ -117,7 +117,7 @@ async def call_alone(tool: Tool, arguments: Mapping[str, Any] | None, context: T
     if call.fault:
         result = ToolResult(success=False, error=call.fault)
     else:
-        runner = contained(timed(structured(tool), seconds), tool)
+        runner = contained(queued(timed(structured(tool), seconds), tool), tool)
         result = await runner(call.arguments, replace(context, idempotency_key=new_id()))
     return Step(
         tool=tool.name, arguments=call.arguments, result=result, duration_ms=round((time.monotonic() - started) * 1000)

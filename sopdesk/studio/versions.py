@@ -8,14 +8,16 @@ import sqlalchemy as sa
 from sopdesk.access import agent_rules, audit
 from sopdesk.agent.assembly import Version, pin, spec_of
 from sopdesk.agent.spec import AgentSpec
+from sopdesk.cautions import caution
 from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.llm.models import load_models
 from sopdesk.store import agents
+from sopdesk.store.agents import AgentRow
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.studio import checks
 from sopdesk.studio.editing import with_names
 from sopdesk.studio.published import endpoint_of
-from sopdesk.studio.views import AgentVersion, Difference, Node, VersionWithEndpoint, differences
+from sopdesk.studio.views import AgentVersion, Difference, Endpoint, Node, VersionWithEndpoint, differences
 from sopdesk.studio.workbench import Workbench
 
 _LONGEST_NOTE = 2000
@@ -29,6 +31,7 @@ class Versioning:
         """The draft becomes a new version, which users reach from their next question.
 
         `a2a` opens or closes its A2A endpoint. While that is open, the reply has its addresses under `site`.
+        With `a2a`, a draft that was rolled back is not published again.
         """
         if len(note) > _LONGEST_NOTE:
             raise InvalidInputError(f"A note may have at most {_LONGEST_NOTE} characters.")
@@ -37,15 +40,23 @@ class Versioning:
             row = agent_rules.editable(agents.load(connection), caller, agent)
             if row.name_clash:
                 raise ConflictError(f"Another agent is named '{row.name}'. Rename this one first.")
-            number = agents.publish(connection, row.id, row.draft, note, caller.shown_name)
-            audit.record(connection, caller, "agent.publish", row.name, version=number)
+            number, warnings = self._publish(connection, row, note, is_for_endpoint=a2a is not None)
             has_endpoint = row.a2a if a2a is None else a2a
             if has_endpoint != row.a2a:
                 self._set_endpoint(connection, row.id, has_endpoint)
-            version = self._versions(connection, row.id)[number]
+            version = self._versions(connection, row.id)[number].with_warnings(warnings)
         if not has_endpoint:
             return version
         return VersionWithEndpoint(**dict(version), **dict(endpoint_of(row.id, site or self._bench.settings.site)))
+
+    def open_endpoint(self, agent: str, *, site: str | None = None) -> Endpoint:
+        """For the version that users reach. The draft is left alone."""
+        with self._bench.database.writing() as connection:
+            row = agent_rules.owned(agents.load(connection), self._bench.caller, agent)
+            if row.published is None or row.name_clash:
+                raise ConflictError(f"The agent '{row.name}' is not published. Publish it first.")
+            self._set_endpoint(connection, row.id, True)
+        return endpoint_of(row.id, site or self._bench.settings.site)
 
     def close_endpoint(self, agent: str) -> None:
         """With no new version. Opened again, it has the same id."""
@@ -113,6 +124,24 @@ class Versioning:
             )
 
         return node(row.id)
+
+    def _publish(
+        self, connection: sa.Connection, row: AgentRow, note: str, is_for_endpoint: bool
+    ) -> tuple[int, list[str]]:
+        """The version that users now reach, and warnings."""
+        live, (draft, *published) = row.published_version or 0, checks.specs_of(row)
+        later = {n: each["spec"] for n, each in agents.versions(connection, row.id).items() if n > live}
+        taken_back = next((n for n, spec in later.items() if AgentSpec.model_validate(spec) == draft), None)
+        warnings = []
+        if taken_back and draft not in published:
+            if is_for_endpoint:
+                return live, [f"The draft is version {taken_back}, which was rolled back, so version {live} stays."]
+            warnings = caution(f"The draft is version {taken_back}, which was rolled back. Users will reach it again.")
+        elif later and draft not in published:
+            warnings = caution(f"Version {max(later)} was rolled back, but the draft may still have its changes.")
+        number = agents.publish(connection, row.id, row.draft, note, self._bench.caller.shown_name)
+        audit.record(connection, self._bench.caller, "agent.publish", row.name, version=number)
+        return number, warnings
 
     def _set_endpoint(self, connection: sa.Connection, agent: str, is_open: bool) -> None:
         """For its owner, as sharing is: the card shows its name and description to anyone."""

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from sopdesk.agent.spec import AgentSpec
+from sopdesk.cautions import Warned
 from sopdesk.store.knowledge_bases import Access
 
 
@@ -44,15 +45,16 @@ class Endpoint(BaseModel, frozen=True):
     jsonrpc_url: str
 
 
-class Agent(AgentSummary, frozen=True):
+class Agent(Warned, AgentSummary, frozen=True):
     """Those who may not edit it get the summary of its published version alone."""
 
     draft: AgentSpec | None = None
+    revision: str | None = Field(default=None, description="Send it with an edit, which is refused if it is stale.")
     has_unpublished_changes: bool = False
     problems: list[str] = []
 
 
-class AgentVersion(BaseModel, frozen=True):
+class AgentVersion(Warned, frozen=True):
     version: int
     note: str
     published_by: str

@@ -76,3 +76,9 @@ def fold(text: str) -> str:
 def squash(text: str) -> str:
     """Folded letters and digits alone, so that layout and punctuation never decide a match."""
     return "".join(filter(str.isalnum, fold(text)))
+
+
+def has_words(query: str, *texts: str | None) -> bool:
+    """Whether each word of the query stands somewhere in the texts, as a list's search box means it."""
+    folded = fold("\n".join(filter(None, texts)))
+    return all(word in folded for word in fold(query).split())

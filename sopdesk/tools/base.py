@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from sopdesk.access.callers import Caller
 from sopdesk.answering.answers import PendingApproval, Step, ToolResult
+from sopdesk.queueing import Line
 from sopdesk.tools.context import ToolContext
 
 COLLABORATOR_PREFIX = "ask_"
@@ -27,6 +28,7 @@ class Tool:
     needs_approval: bool = True  # applies only with side effects
     check: Callable[[dict[str, Any]], object] | None = None  # refuses what the schema cannot, before anyone is asked
     hands_over: bool = False  # to another agent, whose own calls are guarded; `call` returns a Handover
+    line: Line | None = None  # if it needs the encoders, and so waits its turn
 
 
 class Question(BaseModel, extra="forbid", title="Arguments"):

@@ -6,6 +6,7 @@ from datetime import date
 
 from sopdesk.access.callers import Caller
 from sopdesk.answering.evidence import Evidence
+from sopdesk.queueing import Ticket
 from sopdesk.retrieval.results import Notice
 from sopdesk.user_files.attachments import Attachment
 
@@ -23,6 +24,7 @@ class ToolContext:
     question: str = ""  # in the asker's own words
     earlier: Sequence[str] = ()  # what it may follow on from
     idempotency_key: str | None = None  # of the call in hand, if it has side effects
+    ticket: Ticket | None = None  # the run's place in line
 
     def warn(self, code: str, message: str) -> None:
         if (notice := Notice(code=code, message=message)) not in self.warnings:

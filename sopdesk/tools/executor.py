@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +11,16 @@ from sopdesk.tools.base import Handover, Tool
 from sopdesk.tools.calls import Call
 from sopdesk.tools.context import ToolContext
 from sopdesk.tools.fitting import fitted
-from sopdesk.tools.guards import contained, once, structured, timed
+from sopdesk.tools.guards import contained, once, queued, structured, timed
 from sopdesk.tools.ledger import Ledger
 
 DENIED = "The user denied this call, so it was not made. Do not try it again."
 _OUT_OF_TIME = "The run's time was up, so this call was not made."
+_REPEATS = {
+    "is_retry": "A question that broke off had made this call of {}. Approving it will not make it again.",
+    "is_repeat": "You made this same call of {} within the last day. Approving it makes it again.",
+    "may_be_repeat": "A question that broke off had already called {}. Approving this may do the same thing twice.",
+}
 
 
 class Executor:
@@ -27,13 +32,14 @@ class Executor:
     async def undecided(self, calls: Sequence[Call]) -> list[PendingApproval]:
         gated = {self._key(call): call for call in calls if self._needs_approval(call)}
         decisions = await asyncio.to_thread(self._ledger.decisions) if gated else {}
-        return [
-            PendingApproval(id=key, tool=call.name, arguments=call.arguments)
-            for key, call in gated.items()
-            if key not in decisions
-        ]
+        waiting = {key: call for key, call in gated.items() if key not in decisions}
+        self._context.warnings[:] = [each for each in self._context.warnings if each.code not in _REPEATS]
+        for call in waiting.values():
+            if repeat := await asyncio.to_thread(self._ledger.repeats, call.name, call.arguments):
+                self._context.warn(repeat, _REPEATS[repeat].format(call.name))
+        return [PendingApproval(id=key, tool=call.name, arguments=call.arguments) for key, call in waiting.items()]
 
-    async def run(self, calls: Sequence[Call], deadline: float, tokens_each: int) -> list[Step]:
+    async def run(self, calls: Sequence[Call], seconds_left: Callable[[], float], tokens_each: int) -> list[Step]:
         """Read-only calls run together. One with side effects, or a collaborator, runs alone in its place in the order.
 
         If a collaborator waits for an approval, the steps end before it, and `waiting_below` says what for.
@@ -42,28 +48,28 @@ class Executor:
         together: list[Call] = []
         for call in calls:
             if self._has_side_effects(call) or self._hands_over(call):
-                steps += await self._together(together, deadline)
-                steps.append(await self._step(await self._as_decided(call), deadline))
+                steps += await self._together(together, seconds_left)
+                steps.append(await self._step(await self._as_decided(call), seconds_left))
                 together = []
                 if self.waiting_below:
                     steps.pop()
                     break
             else:
                 together.append(call)
-        steps += await self._together(together, deadline)
+        steps += await self._together(together, seconds_left)
         return [step.model_copy(update={"result": fitted(step.result, tokens_each)}) for step in steps]
 
-    async def _together(self, calls: Sequence[Call], deadline: float) -> list[Step]:
-        tasks = [asyncio.create_task(self._step(call, deadline)) for call in calls]
+    async def _together(self, calls: Sequence[Call], seconds_left: Callable[[], float]) -> list[Step]:
+        tasks = [asyncio.create_task(self._step(call, seconds_left)) for call in calls]
         try:
             return await asyncio.gather(*tasks)
         finally:
             for task in tasks:
                 task.cancel()
 
-    async def _step(self, call: Call, deadline: float) -> Step:
+    async def _step(self, call: Call, seconds_left: Callable[[], float]) -> Step:
         started, below = time.monotonic(), dict[str, Any]()
-        if call.fault or (started >= deadline and not self._hands_over(call)):
+        if call.fault or (seconds_left() <= 0 and not self._hands_over(call)):
             result = ToolResult(success=False, error=call.fault or _OUT_OF_TIME)
         elif self._hands_over(call):  # it keeps to the deadline itself, and so can still sum up
             handover: Handover = await self.tools[call.name].call(call.arguments, self._context)
@@ -71,7 +77,7 @@ class Executor:
             below = {"agent": handover.agent, "agent_version": handover.agent_version, "steps": handover.steps}
         else:
             tool = self.tools[call.name]
-            runner = timed(structured(tool), min(self._timeout, deadline - started))
+            runner = queued(timed(structured(tool), min(self._timeout, seconds_left())), tool)
             runner = contained(once(runner, tool, self._ledger) if tool.has_side_effects else runner, tool)
             result = await runner(call.arguments, self._context)
         milliseconds = round((time.monotonic() - started) * 1000)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from pydantic_core import from_json, to_json
 
 from sopdesk import errors
 from sopdesk.answering.answers import ToolResult
+from sopdesk.retrieval.results import Notice
 from sopdesk.tools.base import Tool
 from sopdesk.tools.context import ToolContext
 from sopdesk.tools.ledger import Ledger
@@ -21,6 +23,7 @@ log = logging.getLogger("sopdesk.runs")
 
 # No model can mend these, and an admin must hear of them, so they end the run.
 _SET_UP_FAULTS = (
+    errors.BusyError,
     errors.ConfigurationError,
     errors.EmbedderMismatchError,
     errors.EncoderUnavailableError,
@@ -43,7 +46,7 @@ def structured(tool: Tool) -> Runner:
             raise
         except errors.SopdeskError as error:
             if isinstance(error, errors.ToolError):
-                context.warn("tool_failed", f"The tool {tool.name} failed.")
+                context.warn(**dict(failure_of(tool.name)))
             return ToolResult(success=False, error=str(error) or "The tool failed.")
         is_empty = data in (None, [], {}) or (isinstance(data, str) and not data.strip())
         return ToolResult(success=True, data={"note": "The tool returned nothing."} if is_empty else data)
@@ -59,12 +62,27 @@ def timed(inner: Runner, seconds: float) -> Runner:
     return run
 
 
+def queued(inner: Runner, tool: Tool) -> Runner:
+    """Outside `timed`, so that waiting does not count against the tool's time."""
+
+    async def run(arguments: dict[str, Any], context: ToolContext) -> ToolResult:
+        async with (context.ticket or tool.line.ticket()).turn() if tool.line else nullcontext():
+            return await inner(arguments, context)
+
+    return run
+
+
 def once(inner: Runner, tool: Tool, ledger: Ledger) -> Runner:
     """A repeat gets the first result. If the first left none, the outcome stays unknown."""
 
     async def run(arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         key = ledger.key(tool.name, arguments)
-        if not await asyncio.to_thread(ledger.claim, key, tool.name):
+        claim = await asyncio.to_thread(ledger.claim, tool.name, arguments, tool.needs_approval)
+        if claim == "done_earlier":
+            context.warn(
+                "not_repeated", f"An earlier question had made this call of {tool.name}, so it was not repeated."
+            )
+        if claim != "run":
             return await asyncio.to_thread(ledger.result_of, key) or _unknown(tool, context)
         result = await inner(arguments, replace(context, idempotency_key=key))
         await asyncio.to_thread(ledger.record, key, result)
@@ -85,7 +103,7 @@ def contained(inner: Runner, tool: Tool) -> Runner:
             log.warning("tool_failed", exc_info=error, extra={"fields": {"tool": tool.name}})
             if tool.has_side_effects:
                 return _unknown(tool, context)
-            context.warn("tool_failed", f"The tool {tool.name} failed.")
+            context.warn(**dict(failure_of(tool.name)))
             status = getattr(getattr(error, "response", None), "status_code", None)
             cause = f"failed ({f'HTTP {status}' if status else type(error).__name__})"
             return ToolResult(
@@ -93,6 +111,10 @@ def contained(inner: Runner, tool: Tool) -> Runner:
             )
 
     return run
+
+
+def failure_of(tool: str) -> Notice:
+    return Notice(code="tool_failed", message=f"The tool {tool} failed.")
 
 
 def unknown_outcome(tool: str) -> str:

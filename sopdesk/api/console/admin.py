@@ -4,19 +4,26 @@ from collections import defaultdict
 
 from fastapi import APIRouter, Request, Response
 
+from sopdesk.api.console.listing import all_of, listing
 from sopdesk.api.console.pages import page
 from sopdesk.api.gate import CallersDesk
-from sopdesk.store.paging import MAX_LIMIT, every_item
+from sopdesk.store.paging import MAX_LIMIT
 
 router = APIRouter(prefix="/admin")
 
 
 @router.get("")
-def users_page(request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
+def users_page(request: Request, desk: CallersDesk, role: str = "") -> Response:
     keys = defaultdict(list)
-    for key in every_item(lambda at: desk.keys.list(limit=MAX_LIMIT, cursor=at)):
+    for key in all_of(desk.keys.list):
         keys[key.user].append(key)
-    return page(request, "admin/users.html", users=desk.users.list(cursor=cursor), keys=keys)
+    users = listing(
+        request,
+        (user for user in all_of(desk.users.list) if role in ("", user.role)),
+        lambda user: (user.name, user.display_name, *user.groups),
+        {"-created": lambda user: user.created_at},
+    )
+    return page(request, "admin/users.html", users=users, keys=keys)
 
 
 @router.get("/groups")
@@ -25,7 +32,7 @@ def groups_page(request: Request, desk: CallersDesk) -> Response:
     groups: dict[str, dict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
     named = {"users": desk.users, "bases": desk.knowledge_bases, "documents": desk.documents, "agents": desk.agents}
     for kind, service in named.items():
-        for item in every_item(lambda at, listed=service.list: listed(limit=MAX_LIMIT, cursor=at)):  # type: ignore
+        for item in all_of(service.list):  # type: ignore[attr-defined]
             for group in item.groups:
                 groups[group][kind].append(item)
     return page(request, "admin/groups.html", groups=dict(sorted(groups.items())))
@@ -39,5 +46,8 @@ def models_page(request: Request, desk: CallersDesk) -> Response:
 
 
 @router.get("/audit")
-def audit_page(request: Request, desk: CallersDesk, action: str = "", cursor: str | None = None) -> Response:
-    return page(request, "admin/audit.html", entries=desk.audit_log.list(action=action, cursor=cursor), action=action)
+def audit_page(
+    request: Request, desk: CallersDesk, action: str = "", search: str = "", cursor: str | None = None
+) -> Response:
+    entries = desk.audit_log.list(action=action, search=search, cursor=cursor)
+    return page(request, "admin/audit.html", entries=entries, action=action)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from sopdesk.access import rules
 from sopdesk.agent.spec import AgentSpec
+from sopdesk.api.console.listing import all_of, listing
 from sopdesk.api.console.pages import page
 from sopdesk.api.console.schema_fields import fields_of
 from sopdesk.api.gate import CallersDesk, site_of
@@ -19,9 +20,10 @@ router = APIRouter(prefix="/agents")
 
 
 @router.get("")
-def agents_page(request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
+def agents_page(request: Request, desk: CallersDesk) -> Response:
     rules.require_editor(desk.caller, "build agents")
-    return page(request, "agents/list.html", agents=desk.agents.list(cursor=cursor))
+    agents = listing(request, all_of(desk.agents.list), lambda each: (each.name, each.display_name, each.description))
+    return page(request, "agents/list.html", agents=agents)
 
 
 @router.get("/new")

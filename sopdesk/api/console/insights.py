@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request, Response
 
 from sopdesk.access import rules
 from sopdesk.api.console import charts
+from sopdesk.api.console.listing import listing
 from sopdesk.api.console.pages import page
 from sopdesk.api.gate import CallersDesk
 from sopdesk.runs.records import RunStatus
-from sopdesk.store.paging import DEFAULT_LIMIT, page_of
 
 router = APIRouter(prefix="/insights")
 
@@ -31,16 +31,23 @@ def plots_page(request: Request, desk: CallersDesk, days: int = 30) -> Response:
 
 
 @router.get("/gaps")
-def gaps_page(request: Request, desk: CallersDesk, days: int = 30, cursor: str | None = None) -> Response:
-    return page(request, "insights/gaps.html", gaps=page_of(desk.gaps(days=days), cursor, DEFAULT_LIMIT), days=days)
+def gaps_page(request: Request, desk: CallersDesk, days: int = 30) -> Response:
+    gaps = listing(
+        request,
+        desk.gaps(days=days, quickly=True),
+        lambda gap: (gap.question, *gap.other_wordings, *gap.comments),
+        {"-asked": lambda gap: gap.last_asked_at},
+    )
+    return page(request, "insights/gaps.html", gaps=gaps, days=days)
 
 
 @router.get("/runs")
 def runs_page(
-    request: Request, desk: CallersDesk, status: RunStatus | None = None, cursor: str | None = None
+    request: Request, desk: CallersDesk, status: RunStatus | None = None, search: str = "", cursor: str | None = None
 ) -> Response:
     rules.require_admin(desk.caller, "read the insights")
-    return page(request, "insights/runs.html", runs=desk.runs.list(status=status, cursor=cursor), status=status)
+    runs = desk.runs.list(status=status, search=search, cursor=cursor)
+    return page(request, "insights/runs.html", runs=runs, status=status)
 
 
 @router.get("/runs/{run_id}")

@@ -1,13 +1,16 @@
 """Knowledge bases, their documents and glossaries, and trying a search."""
 
+from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
 from sopdesk.access import rules
+from sopdesk.api.console.listing import all_of, listing
 from sopdesk.api.console.pages import page
 from sopdesk.api.gate import CallersDesk
 from sopdesk.ingest.planning import UPLOADS
+from sopdesk.knowledge.document_filters import Order, State
 from sopdesk.retrieval.results import Mode
 from sopdesk.store.paging import MAX_LIMIT
 
@@ -15,26 +18,38 @@ router = APIRouter(prefix="/knowledge")
 
 
 @router.get("")
-def bases_page(request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
-    return page(request, "knowledge/bases.html", bases=desk.knowledge_bases.list(cursor=cursor))
+def bases_page(request: Request, desk: CallersDesk) -> Response:
+    bases = listing(request, all_of(desk.knowledge_bases.list), lambda base: (base.name, base.description))
+    return page(request, "knowledge/bases.html", bases=bases)
 
 
 @router.get("/{name}")
-def documents_page(name: str, request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
+def documents_page(
+    name: str,
+    request: Request,
+    desk: CallersDesk,
+    search: str = "",
+    group: str = "",
+    state: State | Literal[""] = "",
+    sort: Order = "name",
+    cursor: str | None = None,
+) -> Response:
     return page(
         request,
         "knowledge/documents.html",
         base=desk.knowledge_bases.get(name),
-        documents=desk.documents.list(name, cursor=cursor),
+        documents=desk.documents.list(
+            name, search=search, group=group or None, state=state or None, sort=sort, cursor=cursor
+        ),
         uploads=desk.jobs.recent_uploads(name),
         most_megabytes=desk.settings.max_file_mb,
     )
 
 
 @router.get("/{name}/glossary")
-def glossary_page(name: str, request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
-    base = desk.knowledge_bases.get(name)
-    return page(request, "knowledge/glossary.html", base=base, entries=desk.glossary.list(name, cursor=cursor))
+def glossary_page(name: str, request: Request, desk: CallersDesk) -> Response:
+    entries = listing(request, all_of(partial(desk.glossary.list, name)), lambda entry: (entry.term, *entry.means))
+    return page(request, "knowledge/glossary.html", base=desk.knowledge_bases.get(name), entries=entries)
 
 
 @router.get("/{name}/search")

@@ -3,7 +3,7 @@
 import json
 import re
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -65,7 +65,20 @@ def rendered(request: Request, template: str, /, **values: Any) -> str:
         return "?" + urlencode({name: value for name, value in query.items() if value is not None})
 
     known = {"me": desk and desk.caller, "path": request.scope["path"], "today": settings.today()}
+    known |= {"given": request.query_params, "known_groups": cache(partial(_groups, desk))}
     return environment.get_template(template).render(**known, when=when, here_with=here_with, **values)
+
+
+def _groups(desk: Desk | None) -> list[str]:
+    return [] if desk is None else sorted(desk.caller.groups) if desk.caller.role == "member" else desk.groups()
+
+
+def _retold(patterns: list[list[str]], message: str) -> str:
+    """{1} stands for what the pattern's first group found."""
+    for pattern, text in patterns:
+        if found := re.search(pattern, message, re.IGNORECASE):
+            return text.format("", *found.groups())
+    return ""
 
 
 def sign_in_page(request: Request, status: int, then: str, fault: str | None = None) -> Response:
@@ -125,7 +138,7 @@ def _environment(chosen: Language, root: str) -> "Environment":
         "quoting_model": QUOTING,
         "rules": rules,
         "zip": zip,
-        "matches": lambda pattern, text: bool(re.search(pattern, text, re.IGNORECASE)),
+        "retold": _retold,
     }
     environment.filters |= {
         "answer_html": answer_html.answer_html,

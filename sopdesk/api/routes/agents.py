@@ -26,6 +26,7 @@ class AgentChanges(AgentSpec, frozen=True):
     name: str | None = None
     access: Access | None = None
     groups: list[str] | None = None
+    revision: str | None = None
 
 
 class NewAgent(AgentSpec, frozen=True):
@@ -107,6 +108,12 @@ def publish_agent(
 @router.get("/{agent}/a2a")
 def show_endpoint(agent: str, desk: CallersDesk, request: Request) -> Endpoint:
     return desk.agents.endpoint(agent, site=site_of(request, desk))
+
+
+@router.put("/{agent}/a2a")
+def open_endpoint(agent: str, desk: CallersDesk, request: Request) -> Endpoint:
+    """For the version that users reach. The draft is left alone."""
+    return desk.agents.open_endpoint(agent, site=site_of(request, desk))
 
 
 @router.delete("/{agent}/a2a", status_code=204, response_class=Response)

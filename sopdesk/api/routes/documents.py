@@ -7,7 +7,9 @@ from fastapi import APIRouter, Response
 
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
-from sopdesk.knowledge.documents import DocumentWithText
+from sopdesk.knowledge.document_filters import Order, State
+from sopdesk.knowledge.document_reading import DocumentWithText
+from sopdesk.knowledge.documents import Action
 from sopdesk.knowledge.excerpts import SectionText
 from sopdesk.knowledge.history import EditionChanges
 from sopdesk.store.documents import Document
@@ -31,11 +33,31 @@ class Expiry(Body):
     superseded_by: str | None = None
 
 
+class Bulk(Body):
+    documents: list[str]
+    action: Action
+    groups: list[str] | None = None
+    on: date | None = None
+
+
 @router.get("")
 def list_documents(
-    name: str, desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+    name: str,
+    desk: CallersDesk,
+    search: str = "",
+    group: str | None = None,
+    state: State | None = None,
+    sort: Order = "name",
+    limit: int = DEFAULT_LIMIT,
+    cursor: str | None = None,
 ) -> Page[Document]:
-    return desk.documents.list(name, limit=limit, cursor=cursor)
+    return desk.documents.list(name, search=search, group=group, state=state, sort=sort, limit=limit, cursor=cursor)
+
+
+@router.post("/bulk")
+def change_many(name: str, bulk: Bulk, desk: CallersDesk) -> Page[Document]:
+    """All of them change, or none. `groups` is for set_groups, and `on` for expire."""
+    return desk.documents.change_many(bulk.documents, bulk.action, name, groups=bulk.groups, on=bulk.on)
 
 
 @router.get("/{document_id}")
@@ -45,7 +67,7 @@ def show_document(name: str, document_id: str, desk: CallersDesk, edition: int |
 
 @router.delete("/{document_id}", status_code=204, response_class=Response)
 def delete_document(name: str, document_id: str, desk: CallersDesk) -> None:
-    """With all its editions, and the traces of the runs that saw it."""
+    """With all its editions, and its text in past answers."""
     desk.documents.delete(document_id, name)
 
 
@@ -104,3 +126,20 @@ def expire(name: str, document_id: str, expiry: Expiry, desk: CallersDesk) -> Do
 @router.delete("/{document_id}/expiry")
 def reinstate(name: str, document_id: str, desk: CallersDesk) -> Document:
     return desk.documents.reinstate(document_id, name)
+
+
+@router.post("/{document_id}/undo")
+def undo(name: str, document_id: str, desk: CallersDesk) -> Document:
+    """Take back its last upload, so that the text before holds again."""
+    return desk.documents.undo(document_id, name)
+
+
+@router.post("/{document_id}/redo")
+def redo(name: str, document_id: str, desk: CallersDesk) -> Document:
+    return desk.documents.undo(document_id, name, redo=True)
+
+
+@router.delete("/{document_id}/kept-texts", status_code=204, response_class=Response)
+def erase_kept_texts(name: str, document_id: str, desk: CallersDesk) -> None:
+    """Erase what its uploads overwrote and its undos took back."""
+    desk.documents.erase_kept_texts(document_id, name)

@@ -63,7 +63,8 @@ async def upload(
     )
     job = await _sent(desk, job, wait, reply)
     if job.status == "done" and len(job.failures) == len(job.files):
-        raise UnreadableDocumentError(" ".join(f"{failure.document}: {failure.reason}" for failure in job.failures))
+        told = (" ".join([f"{each.document}: {each.reason}", *each.warnings]) for each in job.failures)
+        raise UnreadableDocumentError(" ".join(told))
     return job
 
 

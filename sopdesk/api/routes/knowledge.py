@@ -27,6 +27,7 @@ class KnowledgeBaseChanges(Body):
 
 class Meanings(Body):
     means: list[str]
+    replaces: list[str] | None = None
 
 
 @router.get("")
@@ -63,7 +64,7 @@ def list_terms(
 
 @router.put("/{name}/glossary/{term:path}")
 def set_term(name: str, term: str, meanings: Meanings, desk: CallersDesk) -> GlossaryEntry:
-    return desk.glossary.set(term, meanings.means, name)
+    return desk.glossary.set(term, meanings.means, name, replaces=meanings.replaces)
 
 
 @router.delete("/{name}/glossary/{term:path}", status_code=204, response_class=Response)

@@ -1,4 +1,4 @@
-"""/v1/keys and /v1/users, for admins."""
+"""/v1/keys and /v1/users, for admins, and /v1/groups."""
 
 from fastapi import APIRouter, Response
 
@@ -7,7 +7,7 @@ from sopdesk.access.keys import KeyInfo, NewKey
 from sopdesk.access.users import User
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
-from sopdesk.store.paging import DEFAULT_LIMIT, Page
+from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 
 router = APIRouter(tags=["users and keys"])
 
@@ -34,6 +34,12 @@ def create_key(request: KeyRequest, desk: CallersDesk) -> NewKey:
 @router.delete("/keys/{key_id}", status_code=204, response_class=Response)
 def revoke_key(key_id: str, desk: CallersDesk) -> None:
     desk.keys.revoke(key_id)
+
+
+@router.get("/groups")
+def list_groups(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[str]:
+    """The names that exist. For editors and admins."""
+    return page_of(desk.groups(), cursor, limit)
 
 
 @router.get("/users")

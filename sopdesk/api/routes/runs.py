@@ -25,11 +25,12 @@ def list_runs(
     desk: CallersDesk,
     status: RunStatus | None = None,
     conversation_id: str | None = None,
+    search: str = "",
     limit: int = DEFAULT_LIMIT,
     cursor: str | None = None,
 ) -> Page[RunSummary]:
     """Your own runs, newest first. An admin gets everyone's, without names."""
-    return desk.runs.list(status=status, conversation_id=conversation_id, limit=limit, cursor=cursor)
+    return desk.runs.list(status=status, conversation_id=conversation_id, search=search, limit=limit, cursor=cursor)
 
 
 @router.get("/runs/{run_id}")
@@ -65,7 +66,7 @@ def list_gaps(
     cursor: str | None = None,
 ) -> Page[Gap] | Response:
     """For admins. The CSV holds the whole report."""
-    gaps = desk.gaps(days=days)
+    gaps = desk.gaps(days=days, quickly=True)
     if format == "json":
         return page_of(gaps, cursor, limit)
     headers = {"Content-Disposition": 'attachment; filename="gaps.csv"'}

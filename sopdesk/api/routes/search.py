@@ -2,11 +2,12 @@
 
 from datetime import date
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
+from sopdesk.api.replies import while_awaited
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Mode, SearchResult
 
 router = APIRouter(tags=["search"])
@@ -22,6 +23,6 @@ class SearchRequest(Body):
     explain: bool = False
 
 
-@router.post("/search")
-def search(request: SearchRequest, desk: CallersDesk) -> SearchResult:
-    return desk.search(**dict(request))
+@router.post("/search", response_model=SearchResult)
+async def search(asked: SearchRequest, request: Request, desk: CallersDesk) -> SearchResult | Response:
+    return await while_awaited(request, desk.asearch(**dict(asked)))

@@ -18,10 +18,14 @@ class Secret(Body):
 
 @router.get("/audit")
 def list_changes(
-    desk: CallersDesk, action: str | None = None, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+    desk: CallersDesk,
+    action: str | None = None,
+    search: str = "",
+    limit: int = DEFAULT_LIMIT,
+    cursor: str | None = None,
 ) -> Page[AuditEntry]:
     """Newest first."""
-    return desk.audit_log.list(action=action, limit=limit, cursor=cursor)
+    return desk.audit_log.list(action=action, search=search, limit=limit, cursor=cursor)
 
 
 @router.get("/credentials")

@@ -94,4 +94,4 @@ def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
         )
         return found.model_dump(mode="json", exclude_none=True)
 
-    return Tool(SEARCH_DOCS, _DESCRIPTION, Arguments.model_json_schema(), call)
+    return Tool(SEARCH_DOCS, _DESCRIPTION, Arguments.model_json_schema(), call, line=searcher.line)

@@ -2,21 +2,31 @@
 
 import asyncio
 import threading
-from collections.abc import Collection, Coroutine
+from collections.abc import AsyncIterator, Collection, Coroutine
 from concurrent.futures import Future
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sopdesk.access.credentials import Vault
 from sopdesk.answering.channels import MOST_HOPS
-from sopdesk.errors import ConfigurationError, ToolError
+from sopdesk.errors import ConfigurationError, SopdeskError, StorageError, ToolError
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.tools.base import Offer, Tool, always
 from sopdesk.tools.context import ToolContext
 from sopdesk.tools.remote.address import Address
-from sopdesk.tools.remote.servers import Listed, Server, collaborator_name, document_of, load_servers, tool_name
+from sopdesk.tools.remote.servers import (
+    Listed,
+    Server,
+    UnreachableError,
+    collaborator_name,
+    document_of,
+    load_servers,
+    note_error,
+    tool_name,
+)
 
 if TYPE_CHECKING:
     from sopdesk.tools.remote.mcp import McpConnection
@@ -59,7 +69,7 @@ class Gateway:
 
     def list_mcp_tools(self, name: str, address: Address) -> list[Listed]:
         async def listing() -> list[Listed]:
-            from sopdesk.tools.remote.mcp import McpConnection, UnreachableError
+            from sopdesk.tools.remote.mcp import McpConnection
 
             trial = McpConnection(resolved)  # of its own, so that a mistyped address breaks no call in flight
             try:
@@ -99,6 +109,23 @@ class Gateway:
                 threading.Thread(target=_run_until_stopped, args=(self._loop,), name="tools", daemon=True).start()
             return asyncio.run_coroutine_threadsafe(work, self._loop)
 
+    @asynccontextmanager
+    async def noting_faults(self, server: Server) -> AsyncIterator[None]:
+        """Keeps the server's `error` true to its last call."""
+
+        def note(error: str | None) -> None:
+            if error != server.error:
+                with suppress(StorageError), self._database.writing() as connection:
+                    note_error(connection, server, error)
+
+        try:
+            yield
+        except Exception as error:
+            if fault := _fault_in(server, error):
+                await asyncio.to_thread(note, fault)
+            raise
+        await asyncio.to_thread(note, None)
+
     async def _call(self, server: Server, name: str, arguments: dict[str, Any], context: ToolContext) -> Any:
         server = await asyncio.to_thread(self._as_it_is_now, server)
         try:
@@ -108,6 +135,10 @@ class Gateway:
         self.require_allowed(address)
         if server.kind == "a2a":
             return await self._ask(server, address, arguments["question"], context)
+        async with self.noting_faults(server):
+            return await self._call_tool(server, address, name, arguments)
+
+    async def _call_tool(self, server: Server, address: Address, name: str, arguments: dict[str, Any]) -> Any:
         if server.kind == "openapi":
             api = await asyncio.to_thread(self._api, server)
             return address.scrubbed(await api.call(address, name, arguments))
@@ -126,7 +157,9 @@ class Gateway:
             raise ToolError(f"The question has been passed on {MOST_HOPS} times. Do the agents call each other?")
         metadata = {"sopdesk_hops": context.hops + 1} | ({"as_of": str(context.as_of)} if context.as_of else {})
         card = await asyncio.to_thread(self._document, server)
-        return as_result(server.name, await send(address, card, question, metadata), context)
+        async with self.noting_faults(server):
+            reply = await send(address, card, question, metadata)
+        return as_result(server.name, reply, context)
 
     def _document(self, server: Server) -> dict[str, Any]:
         with self._database.reading() as connection:
@@ -159,6 +192,16 @@ class Gateway:
         if self._apis.get(server.name, ("",))[0] != server.revision:
             self._apis[server.name] = server.revision, Api(self._document(server))
         return self._apis[server.name][1]
+
+
+def _fault_in(server: Server, error: Exception) -> str | None:
+    """None if the server works, and only refused this call."""
+    if isinstance(error, UnreachableError):
+        return f"Its last call did not reach it: {error.detail}"
+    if isinstance(error, SopdeskError):
+        return f"Its last call failed: {error}" if server.kind == "a2a" else None
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return f"Its last call failed ({f'HTTP {status}' if status else type(error).__name__})."
 
 
 def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:

@@ -19,18 +19,12 @@ from mcp.client.streamable_http import streamable_http_client
 
 from sopdesk.errors import ToolError
 from sopdesk.tools.remote.address import Address
-from sopdesk.tools.remote.servers import MOST_TOOLS, Listed, usable_schema
+from sopdesk.tools.remote.servers import MOST_TOOLS, Listed, UnreachableError, usable_schema
 
 _START_SECONDS = 120  # npx and uvx may have to download it first
 PROBE_SECONDS = 10
 _HINTS = {401: "check its headers.", 403: "check its headers.", 404: "its URL often ends in /mcp."}
 _REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
-
-
-class UnreachableError(ToolError):
-    def __init__(self, detail: str) -> None:
-        super().__init__("Nothing was done: the tool's server cannot be reached.")
-        self.detail = detail  # for admins alone
 
 
 class McpConnection:

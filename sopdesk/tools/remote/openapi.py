@@ -9,7 +9,7 @@ import httpx2
 
 from sopdesk.errors import InvalidInputError, ToolError
 from sopdesk.tools.remote.address import Address
-from sopdesk.tools.remote.servers import Listed, usable_schema
+from sopdesk.tools.remote.servers import Listed, UnreachableError, usable_schema
 
 _MOST_BYTES = 5 * 2**20
 
@@ -70,7 +70,7 @@ class Api:
                 async with client.stream(built.method, url, headers=headers, content=built.read()) as reply:
                     body = _parsed(await _bounded(reply), reply)
             except httpx2.ConnectError as error:
-                raise ToolError("Nothing was done: the service cannot be reached.") from error
+                raise UnreachableError("the connection failed", "the service") from error
         if reply.is_client_error:
             raise ToolError(
                 f"The service refused it with HTTP {reply.status_code}: {str(address.scrubbed(body))[:1000]}"

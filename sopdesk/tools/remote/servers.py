@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from sopdesk.access.credentials import Vault
+from sopdesk.errors import ToolError
 from sopdesk.store.tables import tool_servers
 from sopdesk.tools.base import COLLABORATOR_PREFIX
 from sopdesk.tools.remote.address import Address
@@ -17,6 +18,12 @@ from sopdesk.tools.remote.address import Address
 ServerKind = Literal["mcp", "openapi", "a2a"]
 
 MOST_TOOLS = 1000
+
+
+class UnreachableError(ToolError):
+    def __init__(self, detail: str, what: str = "the tool's server") -> None:
+        super().__init__(f"Nothing was done: {what} cannot be reached.")
+        self.detail = detail  # for admins alone
 
 
 class Listed(BaseModel, frozen=True):
@@ -38,7 +45,7 @@ class Server(BaseModel, frozen=True):
     read_only: list[str]  # by their own names
     offered: list[str] = []  # to MCP clients
     tools: list[Listed]
-    error: str | None  # of the last refresh
+    error: str | None  # of the last refresh or call
     revision: str = Field("", exclude=True)  # changes with the address or the document
     created_at: datetime
 
@@ -54,6 +61,12 @@ def load_servers(connection: sa.Connection, names: Collection[str] | None = None
     query = sa.select(*(column for column in tool_servers.c if column.name != "document")).order_by(tool_servers.c.name)
     query = query if names is None else query.where(tool_servers.c.name.in_(names))
     return {row["name"]: Server(**row) for row in connection.execute(query).mappings()}
+
+
+def note_error(connection: sa.Connection, server: Server, error: str | None) -> None:
+    """Unless an admin has given it another address meanwhile."""
+    unchanged = (tool_servers.c.name == server.name) & (tool_servers.c.revision == server.revision)
+    connection.execute(tool_servers.update().where(unchanged).values(error=error))
 
 
 def switches(connection: sa.Connection) -> dict[str, bool]:

@@ -11,7 +11,7 @@ draft.addEventListener("sending", () => (isChanged = false));
 draft.addEventListener("refused", () => (isChanged = true));
 warnBeforeLeaving(() => isChanged);
 
-// Even if nothing was typed: the browser may have refilled the form, or someone else may have saved since.
+// Even if nothing was typed: the browser may have refilled the form, and a stale one must be refused.
 async function saved() {
   while (draft.ariaBusy) await pause(0.05);
   return submit(draft, { quietly: true });
@@ -25,7 +25,11 @@ document.getElementById("generate")?.addEventListener("sent", ({ detail: { promp
 });
 
 let hasNews = true;
-draft.addEventListener("sent", ({ detail }) => (hasNews = detail.has_unpublished_changes));
+draft.addEventListener("sent", ({ detail }) => {
+  hasNews = detail.has_unpublished_changes;
+  const revision = draft.querySelector("[data-key=revision]");
+  if (revision) revision.value = detail.revision;
+});
 
 let isPublishing = false;
 document.getElementById("publish")?.addEventListener("submit", async (event) => {

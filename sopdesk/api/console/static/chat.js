@@ -110,7 +110,7 @@ export class Chat {
       const stream = await send("POST", `${root}/console/${path}`, body);
       for await (const [name, data] of events(stream)) {
         const wasAtEnd = this.thread.scrollHeight - this.thread.scrollTop - this.thread.clientHeight < 80;
-        if (name === "error") throw new Refusal(data.status, data.detail);
+        if (name === "error") throw new Refusal(data.status, data);
         if (name === "start") this.#started(data);
         if (name === "step") reply.querySelector(".steps").insertAdjacentHTML("beforeend", data);
         if (name === "text") reply.querySelector(".answer").innerHTML = data;

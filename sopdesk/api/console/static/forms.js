@@ -7,7 +7,7 @@
 //   data-reset    empty the form afterwards
 //   data-then     "stay", "hide", or an address with {fields} of the reply; by default the page is refreshed
 
-import { complaint, describe, element, explained, filled, refresh, send, toast, words } from "./page.js";
+import { complaint, confirmed, Declined, describe, element, explained, filled, refresh, send, toast, words } from "./page.js";
 import { valuesOf } from "./values.js";
 
 const notice = (isWell, ...parts) => element("div", { className: `notice ${isWell ? "good" : "error"}` }, ...parts);
@@ -82,7 +82,8 @@ export async function submit(form, { quietly = false } = {}) {
     const states = [...form.querySelectorAll("input, select, textarea")].map((each) => [each, stateOf(each)]);
     const current = await valuesOf(form);
     const values = { ...JSON.parse(body ?? "{}"), ...(changes === undefined ? current : changed(form, current)) };
-    const reply = await send(method, withFields(address, values), method === "DELETE" ? undefined : values);
+    const url = withFields(address, values);
+    const reply = await confirmed((headers) => send(method, url, method === "DELETE" ? undefined : values, headers));
     const result = reply.status === 204 ? {} : await reply.json();
     form.dispatchEvent(new CustomEvent("sent", { detail: result }));
     for (const [control, state] of states) stored.set(control, state);
@@ -91,10 +92,11 @@ export async function submit(form, { quietly = false } = {}) {
     if (then === "hide") form.hidden = true;
     else if (!then) await refresh();
     else if (then !== "stay") location.assign(withFields(then, result));
-    if (done && !quietly) toast(done);
+    if (done && !quietly) toast(done, ...(result.warnings ?? []).flatMap((each) => [" ", ...explained(each)]));
     return true;
   } catch (error) {
     form.dispatchEvent(new Event("refused"));
+    if (error instanceof Declined) return false;
     if (form.matches(".inline")) toast(...describe(error));
     else report(form, complaint(error));
     return false;
@@ -112,6 +114,13 @@ document.addEventListener("submit", (event) => {
 
 // A browser cannot point at a faulty field that is folded away.
 document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+
+// A browser offers only what fits the whole field, so the groups already typed go before each offer.
+document.addEventListener("input", ({ target }) => {
+  if (target.list?.id !== "groups") return;
+  const typed = target.value.match(/^.*[,，、;；]\s*/)?.[0] ?? "";
+  for (const option of target.list.options) option.value = typed + option.dataset.name;
+});
 
 // Groups belong only to the kinds of access that name them.
 function matchGroups(access) {

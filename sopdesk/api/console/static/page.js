@@ -5,11 +5,13 @@ export const words = JSON.parse(document.getElementById("words").textContent);
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 export class Refusal extends Error {
-  constructor(status, detail = "", retryAfter = 0) {
+  constructor(status, { detail = "", code, warnings, retry_after: retryAfter = 0 } = {}) {
     super(detail);
-    Object.assign(this, { status, retryAfter });
+    Object.assign(this, { status, code, warnings, retryAfter });
   }
 }
+
+export class Declined extends Error {}
 
 // Strings among the children become text, never HTML.
 export function element(tag, properties = {}, ...children) {
@@ -22,15 +24,33 @@ export function filled(text, values) {
   return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
-export async function send(method, url, body) {
+export async function send(method, url, body, extra = {}) {
   const isJson = body !== undefined && !(body instanceof FormData);
-  const headers = isJson ? { "Content-Type": "application/json" } : {};
+  const headers = isJson ? { "Content-Type": "application/json", ...extra } : extra;
   const reply = await fetch(url, { method, headers, body: isJson ? JSON.stringify(body) : body });
-  if (!reply.ok) {
-    const problem = await reply.json().catch(() => ({}));
-    throw new Refusal(reply.status, problem.detail, problem.retry_after);
-  }
+  if (!reply.ok) throw new Refusal(reply.status, await reply.json().catch(() => ({})));
   return reply;
+}
+
+export const agrees = (warnings, question = words.goOn) =>
+  confirm([...warnings.map((each) => retold(each) ?? each), question].join("\n\n"));
+
+// `attempt` sends a change with the headers that it is given. If the server has cautions, the user is asked first.
+export async function confirmed(attempt, ask = agrees) {
+  try {
+    return await attempt({ "Sopdesk-Confirm": "ask" });
+  } catch (error) {
+    if (error.code !== "needs_confirmation") throw error;
+    if (!ask(error.warnings)) throw new Declined();
+    return attempt({});
+  }
+}
+
+function retold(message) {
+  for (const [pattern, text] of words.reasons) {
+    const found = message.match(new RegExp(pattern, "i"));
+    if (found) return filled(text, found);
+  }
 }
 
 export async function attach(file) {
@@ -41,13 +61,14 @@ export async function attach(file) {
 
 // A sentence in the user's language, and the server's own words without their advice for the command line.
 export function explained(message, otherwise = "") {
-  const known = words.reasons.find(([pattern]) => new RegExp(pattern, "i").test(message))?.[1] ?? otherwise;
+  const known = retold(message) ?? otherwise;
   const detail = message.replace(/(?<=\.) [^.]*: sopdesk .*/, "");
   return [known, detail && element(known ? "small" : "span", { lang: "en" }, detail)];
 }
 
 export function describe(error) {
   if (!(error instanceof Refusal)) return [error instanceof TypeError ? words.offline : error.message];
+  if (error.code === "busy") return [words.busy];
   const general = words.byStatus[error.status] ?? words.byStatus[error.status < 500 ? 422 : 500];
   if (error.status === 401) return [general, " ", element("a", { href: `${root}/`, target: "_blank" }, words.signIn)];
   // A fault in the set-up is told in terms that only an admin can act on.

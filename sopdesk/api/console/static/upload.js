@@ -1,6 +1,8 @@
 // Sends files one at a time, each as a job of its own, and follows each job to its end.
 
-import { describe, element, explained, filled, pause, Refusal, refresh, root, send, warnBeforeLeaving, words } from "./page.js";
+import {
+  agrees, confirmed, Declined, describe, element, explained, filled, pause, Refusal, refresh, root, send, warnBeforeLeaving, words,
+} from "./page.js";
 import { valuesOf } from "./values.js";
 
 const form = document.getElementById("upload");
@@ -44,15 +46,16 @@ class Row {
 }
 
 // XMLHttpRequest, since fetch does not tell how much has been sent.
-function post(body, row) {
+function post(body, row, headers) {
   return new Promise((resolve, reject) => {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     request.open("POST", `${form.dataset.to}?wait=0`);
+    for (const header of Object.entries(headers)) request.setRequestHeader(...header);
     request.upload.onprogress = ({ loaded, total }) => row.show("sending", loaded / total);
     request.onerror = () => reject(new TypeError("no connection"));
     request.onload = () => {
       const { status, response } = request;
-      status < 300 ? resolve(response) : reject(new Refusal(status, response?.detail, response?.retry_after));
+      status < 300 ? resolve(response) : reject(new Refusal(status, response ?? {}));
     };
     request.send(body);
   });
@@ -85,12 +88,12 @@ async function upload(name, file, options, row) {
   const body = new FormData();
   const { asName, supersedes, taken = "[]" } = form.dataset;
   const isEdition = asName && suffix(asName) === suffix(name);
-  if (!isEdition && JSON.parse(taken).includes(name)) throw new Refusal(409, `${name} is taken.`);
+  if (!isEdition && JSON.parse(taken).includes(name)) throw new Refusal(409, { detail: `${name} is taken.` });
   file ? body.append("file", file, isEdition ? asName : name) : body.append("url", name);
   if (supersedes && !isEdition) body.append("supersedes", supersedes);
   for (const group of options.groups ?? []) body.append("group", group);
   if (options.effective_from) body.append("effective_from", options.effective_from);
-  const job = await patiently(() => post(body, row));
+  const job = await confirmed((headers) => patiently(() => post(body, row, headers)), options.ask);
   row.show("queued");
   watching = watching.then(() => watch(job, row)).catch((error) => row.end("failed", ...describe(error)));
 }
@@ -99,14 +102,16 @@ async function upload(name, file, options, row) {
 async function add(inputs) {
   // A half-typed date reads as none, and next year's rule would apply from today.
   if (!form.querySelector("[data-key=effective_from]").reportValidity()) return;
-  const options = await valuesOf(form);
+  const answers = {}; // each kind of caution is asked about once for all these files
+  const ask = (warnings) => (answers[warnings.map((each) => each.split(":")[0])] ??= agrees(warnings, words.goOnWithAll));
+  const options = { ...(await valuesOf(form)), ask };
   counts.total += inputs.length;
   showCounts();
   for (const [name, file] of inputs) {
     const row = new Row(name);
     sending = sending
       .then(() => (file && LITTER.test(name) ? row.end("skipped", words.litter) : upload(name, file, options, row)))
-      .catch((error) => row.end("failed", ...describe(error)))
+      .catch((error) => (error instanceof Declined ? row.end("cancelled") : row.end("failed", ...describe(error))))
       .finally(() => (counts.sent += 1));
   }
 }
