@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import numpy as np
 import pytest
 from fastapi import FastAPI, Request
@@ -19,7 +22,7 @@ def test_int8_agrees_with_sentence_transformers(encoders):
     full = Encoders(load_settings(encoder_runtime="torch"))
     assert (encoders.embedder.embed_documents(TEXTS) * full.embedder.embed_documents(TEXTS)).sum(axis=1).min() > 0.97
     assert encoders.embedder.count_tokens(TEXTS) == full.embedder.count_tokens(TEXTS)
-    assert encoders.embedder.max_tokens == full.embedder.max_tokens == 126
+    assert encoders.embedder.max_tokens == full.embedder.max_tokens == 512
     assert not isinstance(encoders.reranker, TorchReranker)
     np.testing.assert_allclose(encoders.reranker.score(PAIRS), full.reranker.score(PAIRS), atol=0.8)
 
@@ -49,6 +52,23 @@ def test_another_embedder_keeps_its_own_prompts_and_pooling():
 def test_a_replaced_model_folder_is_exported_again(tmp_path):
     before = cache._folder_name("embedder", str(write(tmp_path, {"model.safetensors": "old"})))
     assert cache._folder_name("embedder", str(write(tmp_path, {"model.safetensors": "newer"}))) != before
+
+
+@pytest.mark.parametrize("damaged", ["int8.onnx", "manifest.json"])
+def test_a_truncated_file_is_named_and_rebuilt(encoders, tmp_path, monkeypatch, damaged):
+    expected, name = encoders.reranker.score(PAIRS), cache._folder_name("reranker", load_settings().reranker)
+    whole, copy = load_settings().cache / "encoders" / name, tmp_path / "encoders" / name
+    os.truncate(shutil.copytree(whole, copy) / damaged, 40)
+
+    def offline(*_):
+        raise EncoderUnavailableError("No network.")
+
+    monkeypatch.setattr(cache, "_export", offline)
+    with pytest.raises(EncoderUnavailableError, match=f"{damaged} is damaged.*No network"):
+        Encoders(load_settings(cache=tmp_path)).reranker.score(PAIRS)
+    # A real export takes a minute, and made `whole`.
+    monkeypatch.setattr(cache, "_export", lambda *_: shutil.copytree(whole, copy, dirs_exist_ok=True))
+    assert (Encoders(load_settings(cache=tmp_path)).reranker.score(PAIRS) == expected).all()
 
 
 def test_an_openai_style_endpoint_embeds(encoders, make_desk, tmp_path, monkeypatch):

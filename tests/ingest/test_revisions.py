@@ -116,7 +116,7 @@ def test_an_uploaded_revision_never_gets_more_readers_than_what_it_revises(desk)
         [outcome] = desk.ingest(Upload(name, f"The bonus in {name} {options}.".encode()), **options).files
         return outcome
 
-    for name, readers in {"pay.md": "hr", "pay.txt": None, "board/c.txt": "board", "interns/c.txt": "interns"}.items():
+    for name, readers in {"pay.md": "hr", "pay.txt": [], "board/c.txt": "board", "interns/c.txt": "interns"}.items():
         upload(name, groups=readers)
     assert "more readers than pay.md" in upload("pay.txt", supersedes="pay.md").reason
     assert "different readers" in upload("c.txt").reason

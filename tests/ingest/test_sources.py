@@ -146,7 +146,7 @@ def test_groups_apply_to_unchanged_files_and_are_only_lifted_when_asked(desk, hr
     outsider = as_user(desk, "ann")
     desk.ingest(hr)
     assert found(outsider, "bonus")
-    assert statuses(desk.ingest(hr / "pay", groups="payroll")) == {"pay/bonus.txt": "unchanged"}
+    assert statuses(desk.ingest(hr / "pay", groups="payroll")) == {"pay/bonus.txt": "updated"}
     desk.ingest(write(hr, {"pay/bonus.txt": "The bonus is two months.", "pay/new.txt": "A new bonus."}))
     assert found(outsider, "bonus") == []
     assert len(found(as_user(desk, "bo", groups=["payroll"]), "bonus")) == 2

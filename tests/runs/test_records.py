@@ -8,6 +8,7 @@ from sopdesk.runs.gaps import as_csv
 from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, codes, tool
 from tests.support.fake_models import call, say
 from tests.support.stores import on_every_store
+from tests.support.waiting import wait_until
 
 
 def sql(desk, statement):
@@ -94,3 +95,15 @@ def test_the_gap_report_groups_by_meaning(model_desk, fake):
     assert (parking.count, parking.unanswered, parking.rated_down, parking.comments) == (2, 1, 1, ["@wrong"])
     rows = list(csv.DictReader(io.StringIO(as_csv(gaps).decode("utf-8-sig"))))
     assert (rows[0]["question"], rows[1]["comments"], rows[2]["question"]) == (pets[0], "'@wrong", "'=1+1")
+
+
+def test_the_gap_report_embeds_each_question_once_even_across_a_restart(model_desk, encoders, monkeypatch):
+    desk = model_desk(model="quoting")
+    for question in ("Is parking free?", "Is the parking free?", "Who painted the ceiling?"):
+        desk.ask(question)
+    with desk.working():
+        wait_until(lambda: len(sql(desk, "SELECT run_id FROM question_vectors")) == 3)
+    embedded, embed = [], encoders.embedder.embed_query
+    monkeypatch.setattr(encoders.embedder, "embed_query", lambda text: embedded.append(text) or embed(text))
+    assert [gap.count for gap in model_desk().gaps()] == [2, 1]
+    assert len(embedded) == 1  # for the embedder's range of cosines

@@ -1,15 +1,20 @@
+import asyncio
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from sopdesk import Step
 from sopdesk.errors import ConflictError, ModelError, NotFoundError
 from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, codes, every_provider, tool
+from tests.support.documents import as_user
 from tests.support.fake_models import Reply, call, say
 from tests.support.stores import on_every_store
+from tests.support.waiting import FOR_EVER
 
 MAIL = {"to": ["hr@example.com"], "subject": "請假申請", "body": "我想請特休。"}
 SEND = call("send_email", **MAIL)
@@ -162,3 +167,45 @@ def test_a_failed_request_is_run_again_only_if_it_had_not_acted(model_desk, fake
         desk.ask("Pay", idempotency_key="k")
     answer = desk.ask("Pay", idempotency_key="k")
     assert (answer.status, codes(answer), paid) == ("failed", ["side_effect_done"], [1])
+
+
+@on_every_store
+def test_a_retry_after_a_model_failure_sends_no_second_mail(model_desk, fake, mailbox):
+    desk = model_desk(**mailbox.settings)
+    fake.play(SEND, Reply(status=400))
+    with pytest.raises(ModelError):
+        approve(desk, desk.ask("Mail HR"))
+
+    fake.play(SEND, say("Sent."))
+    waiting = desk.ask("Mail HR")
+    answer = approve(desk, waiting)
+    assert (codes(waiting), codes(answer), len(mailbox.mails)) == (["is_retry"], ["not_repeated"], 1)
+    assert answer.steps[0].result.success
+
+    fake.play(SEND, say("Sent again."))
+    waiting = desk.ask("Mail HR")
+    assert (codes(waiting), codes(approve(desk, waiting)), len(mailbox.mails)) == (["is_repeat"], [], 2)
+
+
+def test_a_retry_after_a_cut_connection_sends_no_second_mail(model_desk, fake, mailbox):
+    desk = model_desk(**mailbox.settings)
+    fake.play(SEND, say("Sent.", delay=FOR_EVER))
+    waiting = desk.ask("Mail HR")
+
+    async def leave_once_it_is_sent():
+        async with aclosing(
+            desk.decide_stream(waiting.run_id, waiting.pending_approvals[0].id, approve=True)
+        ) as events:
+            async for event in events:
+                if isinstance(event, Step):
+                    break
+
+    asyncio.run(leave_once_it_is_sent())
+    fake.play(call("send_email", **MAIL | {"body": "想請特休。"}))
+    assert codes(desk.ask("Mail HR")) == ["may_be_repeat"]
+    fake.play(SEND, say("Sent."))
+    assert (approve(desk, desk.ask("Mail HR")).status, len(mailbox.mails)) == ("answered", 1)
+
+    fake.play(SEND, say("Sent."))
+    amy = as_user(desk, "amy")
+    assert (codes(approve(amy, amy.ask("Mail HR"))), len(mailbox.mails)) == ([], 2)

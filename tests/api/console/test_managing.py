@@ -275,8 +275,8 @@ def test_a_stale_or_half_filled_form_does_no_harm(desk, visit):
     page.goto("/agents/hr")
     desk.agents.update("hr", prompt={"role": "Someone else's"})
     button(page, "Publish").click()
-    expect(page.locator("#toast")).to_have_text("Published.")
-    assert desk.agents.versions("hr").items[0].spec.prompt.role == "Mine"
+    expect(page.get_by_role("alert")).to_contain_text("Someone has saved this draft since you opened it")
+    assert (desk.agents.versions("hr").items, desk.agents.get("hr").draft.prompt.role) == ([], "Someone else's")
 
     page.goto("/?agent=gone")
     expect(page.locator(".thread .notice")).to_contain_text("Another will answer")

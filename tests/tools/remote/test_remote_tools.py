@@ -56,8 +56,19 @@ def test_an_mcp_server_by_url_with_headers(desk, monkeypatch, transport):
         assert list(approvals(desk, "rooms").values()) == [False, True]
     dead = desk.tools.test(tool_name("rooms", "訂會議室"), {"room": "301"}).result
     assert dead.error == "Nothing was done: the tool's server cannot be reached."
+    assert "did not reach it" in desk.tool_servers.get("rooms").error
     [group] = (each for each in desk.tools.refresh().items if each.name == "rooms")
     assert group.problem and len(group.tools) == 2
+
+
+def test_a_servers_error_follows_its_last_call(desk, tickets):
+    url = tickets.state.url
+    desk.tool_servers.add_openapi("it", url=url, document_url=f"{url}/openapi.json", headers=SIGNED_IN)
+    errors = []
+    for tool, arguments in [("open", {"title": "crash"}), ("get", {"number": "7"}), ("get", {"number": "8"})]:
+        desk.tools.test(f"it__{tool}_ticket", arguments)
+        errors.append(desk.tool_servers.get("it").error)
+    assert errors == ["Its last call failed (HTTP 500).", None, None]
 
 
 def test_a_command_must_be_allowed_and_a_dead_one_is_started_again(make_desk, monkeypatch):
