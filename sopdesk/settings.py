@@ -15,6 +15,7 @@ from sopdesk.errors import ConfigurationError, InvalidInputError
 from sopdesk.read_limits import MB, ReadLimits
 
 SETTINGS_FILE = Path("sopdesk.toml")
+SMALLEST_CONTEXT_TOKENS = 2000
 EMAIL_ADDRESS = r"[A-Za-z0-9_+'-][A-Za-z0-9._+'-]{0,63}@[A-Za-z0-9.-]{1,253}"
 
 Day = date | str | None
@@ -30,7 +31,7 @@ class Limits(BaseModel):
     max_run_tokens: int = Field(200_000, ge=1)
     max_run_seconds: float = Field(300, gt=0, le=86_400)
     max_output_tokens: int | None = Field(None, ge=16)  # of one turn; None leaves it to the provider
-    context_tokens: int = Field(32_000, ge=2000)
+    context_tokens: int = Field(32_000, ge=SMALLEST_CONTEXT_TOKENS)
     tool_timeout: float = Field(60, gt=0)
 
 
@@ -98,6 +99,7 @@ class Settings(BaseSettings, Limits):
     tool_modules: Listed = ()
     mcp_commands: Listed = ()
     mcp_key: SecretStr | None = None
+    open_webui_users: Listed = ()  # whose keys may say for whom they ask
 
     run_retention_days: int = Field(90, ge=1, le=36_500)
     metrics_key: SecretStr | None = Field(None, min_length=16)
@@ -109,6 +111,9 @@ class Settings(BaseSettings, Limits):
     embedder_query_prompt: str | None = None
     embedder_document_prompt: str | None = None
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    reranker_url: str | None = None
+    reranker_key: SecretStr | None = None
+    entailer: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"  # or "off"
     encoder_runtime: Literal["onnx", "torch"] = "onnx"
     encoder_threads: int | None = Field(None, ge=1)
 
@@ -144,6 +149,7 @@ class Settings(BaseSettings, Limits):
         "imap_groups",
         "tool_modules",
         "mcp_commands",
+        "open_webui_users",
         mode="before",
     )
     @classmethod

@@ -5,21 +5,23 @@ Usage: python -m sopdesk.encoders.export KIND NAME FOLDER. On failure FOLDER/err
 
 import hashlib
 import logging
+import re
 import shutil
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from sopdesk.encoders.manifest import ERROR_FILE, GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Kind, Manifest
 from sopdesk.encoders.onnx_models import open_session
 from sopdesk.encoders.protocols import unit_length
-from sopdesk.encoders.torch_models import load_model, own_prompts
+from sopdesk.encoders.torch_models import labels_of, load_model, own_prompts
 from sopdesk.errors import SopdeskError
 
-_KEPT_WHOLE = "/mlp/Wo/"  # in ModernBERT, a few huge inputs to these layers would round all the others to zero
+# In ModernBERT and DeBERTa, a few huge inputs to these layers would round all the others to zero.
+_KEPT_WHOLE = {"modernbert": r"/mlp/Wo/", "deberta-v2": r"layer\.\d+/output/dense/"}
 _TRACED = ("annual leave", "Staff get ten days of leave.")
 _CHECKED = ("How do I claim the cost of a taxi?", "Keep the receipt and send the form to Finance within thirty days.")
 
@@ -38,6 +40,7 @@ def export(kind: Kind, name: str, folder: Path) -> None:
         tokenizer_digest=digest,
         query_prompt=query_prompt,
         document_prompt=document_prompt,
+        labels=labels_of(model) if kind == "entailer" else [],
         export_failure=failure,
     )
     (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(), "utf-8")
@@ -73,7 +76,7 @@ def _save_graph(kind: Kind, model: Any, folder: Path) -> None:
             return self.model(features)["sentence_embedding" if kind == "embedder" else "scores"]
 
     def inputs(sample: tuple[str, str]) -> dict[str, Any]:
-        encoded = model.tokenizer(*(sample if kind == "reranker" else sample[1:]), return_tensors="pt")
+        encoded = model.tokenizer(*(sample[1:] if kind == "embedder" else sample), return_tensors="pt")
         return {name: encoded[name] for name in ("input_ids", "token_type_ids") if name in encoded}
 
     whole, traced, full_precision = Whole().eval(), inputs(_TRACED), folder / "full" / "model.onnx"
@@ -88,12 +91,13 @@ def _save_graph(kind: Kind, model: Any, folder: Path) -> None:
         dynamo=False,
     )
     nodes = onnx.load(full_precision, load_external_data=False).graph.node
+    kept_whole = _KEPT_WHOLE.get(model[0].auto_model.config.model_type)
     quantize_dynamic(
         full_precision,
         folder / GRAPH_FILE,
         weight_type=QuantType.QInt8,
         per_channel=True,
-        nodes_to_exclude=[node.name for node in nodes if _KEPT_WHOLE in node.name],
+        nodes_to_exclude=[node.name for node in nodes if kept_whole and re.search(kept_whole, node.name)],
         reduce_range=True,  # or products overflow on x86 processors that lack VNNI
         use_external_data_format=True,  # mapped from disk, so the words that never occur take no memory
     )
@@ -117,7 +121,7 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     target = Path(sys.argv[3])
     try:
-        export("embedder" if sys.argv[1] == "embedder" else "reranker", sys.argv[2], target)
+        export(cast(Kind, sys.argv[1]), sys.argv[2], target)
     except SopdeskError as refusal:
         (target / ERROR_FILE).write_text(str(refusal), "utf-8")
         sys.exit(1)

@@ -1,5 +1,6 @@
 """The configured encoders, each loaded when it is first needed."""
 
+import logging
 import os
 import threading
 from collections.abc import Callable, Collection
@@ -9,15 +10,17 @@ from pathlib import Path
 from sopdesk.encoders.cache import Model, load_export
 from sopdesk.encoders.embedder import EmbeddingModel, PromptedEmbedder
 from sopdesk.encoders.manifest import Kind, Manifest
-from sopdesk.encoders.onnx_models import OnnxEmbeddingModel, OnnxReranker
-from sopdesk.encoders.protocols import Embedder, Reranker
-from sopdesk.encoders.remote import RemoteEmbeddingModel
-from sopdesk.encoders.torch_models import TorchEmbeddingModel, TorchReranker
-from sopdesk.errors import ConfigurationError
+from sopdesk.encoders.onnx_models import OnnxEmbeddingModel, OnnxEntailer, OnnxReranker
+from sopdesk.encoders.protocols import Embedder, Entailer, Reranker
+from sopdesk.encoders.remote import RemoteEmbeddingModel, RemoteReranker
+from sopdesk.encoders.torch_models import TorchEmbeddingModel, TorchEntailer, TorchReranker
+from sopdesk.errors import ConfigurationError, EncoderUnavailableError
 from sopdesk.settings import Settings
 
 FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _REMOTE_PREFIX = "openai-compatible:"
+
+log = logging.getLogger(__name__)
 
 
 class Encoders:
@@ -28,6 +31,9 @@ class Encoders:
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
         self._reranker: Reranker | None = None
+        self._loading_entailer = threading.Lock()  # its download must hold up no search
+        self._entailer: Entailer | None = None
+        self.entailer_fault: str | None = None
 
     @cached_property
     def embedder_name(self) -> str:
@@ -54,17 +60,37 @@ class Encoders:
     def reranker(self) -> Reranker:
         with self._loading:
             if self._reranker is None:
-                name = _full_name(self._settings.reranker)
-                self._reranker = self._on_onnx("reranker", name, OnnxReranker) or TorchReranker(name)
+                self._reranker = self._reranking_model()
             return self._reranker
 
+    @property
+    def entailer(self) -> Entailer | None:
+        """None if it is off or cannot be had. A desk that was upgraded on a closed network must go on answering."""
+        with self._loading_entailer:
+            if self._entailer is None and self.entailer_fault is None and self._settings.entailer != "off":
+                name = _full_name(self._settings.entailer)
+                try:
+                    self._entailer = self._on_onnx("entailer", name, OnnxEntailer) or TorchEntailer(name)
+                except EncoderUnavailableError as error:
+                    self.entailer_fault = f"Claims with no figure are not checked. {error}"
+                    log.warning("%s", self.entailer_fault)
+            return self._entailer
+
     def _embedding_model(self) -> EmbeddingModel:
-        name, url, key = self.embedder_name, self._settings.embedder_url, self._settings.embedder_key
-        if name.startswith(_REMOTE_PREFIX):
-            if not url:
-                raise ConfigurationError(f"The embedder {name} needs SOPDESK_EMBEDDER_URL, such as http://HOST/v1.")
-            return RemoteEmbeddingModel(name.removeprefix(_REMOTE_PREFIX), url, key.get_secret_value() if key else None)
+        if (name := self.embedder_name).startswith(_REMOTE_PREFIX):
+            return RemoteEmbeddingModel(*self._endpoint("embedder", name))
         return self._on_onnx("embedder", name, OnnxEmbeddingModel) or TorchEmbeddingModel(name)
+
+    def _reranking_model(self) -> Reranker:
+        if (name := _full_name(self._settings.reranker)).startswith(_REMOTE_PREFIX):
+            return RemoteReranker(*self._endpoint("reranker", name))
+        return self._on_onnx("reranker", name, OnnxReranker) or TorchReranker(name)
+
+    def _endpoint(self, kind: Kind, name: str) -> tuple[str, str, str | None]:
+        url, key = getattr(self._settings, f"{kind}_url"), getattr(self._settings, f"{kind}_key")
+        if not url:
+            raise ConfigurationError(f"The {kind} {name} needs SOPDESK_{kind.upper()}_URL, such as http://HOST/v1.")
+        return name.removeprefix(_REMOTE_PREFIX), url, key.get_secret_value() if key else None
 
     def _on_onnx(self, kind: Kind, name: str, model: Callable[[Path, Manifest, int], Model]) -> Model | None:
         if self._settings.encoder_runtime == "torch":

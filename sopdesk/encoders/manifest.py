@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from sopdesk.errors import EncoderUnavailableError
 
-Kind = Literal["embedder", "reranker"]
+Kind = Literal["embedder", "reranker", "entailer"]
 
 MANIFEST_FILE, GRAPH_FILE, TOKENIZER_FILE = "manifest.json", "int8.onnx", "tokenizer.json"
 ERROR_FILE = "error.txt"
@@ -20,6 +20,7 @@ class Manifest(BaseModel, frozen=True):
     tokenizer_digest: str  # lets two models share one tokenizer, which is 300 MB for the defaults
     query_prompt: str = ""
     document_prompt: str = ""
+    labels: list[str] = []  # of an entailer's outputs
     export_failure: str | None = None  # why there is no graph, in which case torch runs the model
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from sopdesk.encoders.manifest import GRAPH_FILE, TOKENIZER_FILE, Manifest, reading
-from sopdesk.encoders.protocols import Floats
+from sopdesk.encoders.protocols import Floats, Inference, inference_of
 
 _MAX_QUERY_TOKENS = 128  # reranking repeats the query for each candidate
 
@@ -86,3 +86,16 @@ class OnnxReranker(_Graph):
     def _score_one(self, pair: tuple[str, str]) -> float:
         query = self._encode(pair[0], min(_MAX_QUERY_TOKENS, self.max_tokens // 2))
         return float(self._run(query, self._encode(pair[1], self.max_tokens - len(query)))[-1])
+
+
+class OnnxEntailer(_Graph):
+    def __init__(self, folder: Path, manifest: Manifest, threads: int) -> None:
+        super().__init__(folder, manifest, threads, paired=True)
+        self._labels = manifest.labels
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+        return list(self._pool.map(self._infer_one, pairs))
+
+    def _infer_one(self, pair: tuple[str, str]) -> Inference:
+        statement = self._encode(pair[1], self.max_tokens // 2)
+        return inference_of(self._run(self._encode(pair[0], self.max_tokens - len(statement)), statement), self._labels)

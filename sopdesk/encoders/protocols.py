@@ -1,8 +1,8 @@
-"""What the rest of sopdesk asks of an embedder and a reranker."""
+"""What the rest of sopdesk asks of an embedder, a reranker and an entailer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,24 @@ class Embedder(Protocol):
 class Reranker(Protocol):
     def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """One logit for each query and text; higher answers the query better."""
+
+
+class Inference(NamedTuple):
+    """The chances that a statement follows from a text, and that the text says otherwise."""
+
+    entailment: float
+    contradiction: float
+
+
+class Entailer(Protocol):
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+        """For each text and statement."""
+
+
+def inference_of(logits: Floats, labels: Sequence[str]) -> Inference:
+    weights = np.exp(logits - logits.max())
+    chances = dict(zip(labels, map(float, weights / weights.sum()), strict=True))
+    return Inference(chances["entailment"], chances["contradiction"])
 
 
 def unit_length(vectors: Floats) -> Floats:

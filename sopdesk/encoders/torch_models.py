@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sopdesk.encoders.manifest import Kind
-from sopdesk.encoders.protocols import Floats
+from sopdesk.encoders.protocols import Floats, Inference, inference_of
 from sopdesk.errors import EncoderUnavailableError
 
 
@@ -34,6 +34,15 @@ def own_prompts(model: Any) -> tuple[str, str]:
     return prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or prompts.get("corpus") or ""
 
 
+def labels_of(entailer: Any) -> list[str]:
+    labels = [label.lower() for _, label in sorted(entailer.config.id2label.items())]
+    if not {"entailment", "contradiction"} <= set(labels):
+        raise EncoderUnavailableError(
+            "SOPDESK_ENTAILER must name a model with the labels entailment and contradiction."
+        )
+    return labels
+
+
 class TorchEmbeddingModel:
     def __init__(self, name: str) -> None:
         self._model = load_model("embedder", name, model_kwargs={"dtype": "float32"})
@@ -52,13 +61,22 @@ class TorchEmbeddingModel:
 
 
 class TorchReranker:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, kind: Kind = "reranker") -> None:
         import torch
 
-        self._model = load_model("reranker", name, activation_fn=torch.nn.Identity())
+        self._model = load_model(kind, name, activation_fn=torch.nn.Identity(), model_kwargs={"dtype": "float32"})
         self._lock = threading.Lock()
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         with self._lock:
             logits = self._model.predict(list(pairs), show_progress_bar=False)
         return np.asarray(logits, np.float32)
+
+
+class TorchEntailer(TorchReranker):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "entailer")
+        self._labels = labels_of(self._model)
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+        return [inference_of(logits, self._labels) for logits in self.score(pairs)]
