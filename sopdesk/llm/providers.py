@@ -15,10 +15,12 @@ from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
 from sopdesk.errors import ConfigurationError
+from sopdesk.llm import ollama
 from sopdesk.llm.choice import ModelChoice
 
 _COMPATIBLE = "openai-compatible"
-_OLLAMA_URL = "http://localhost:11434/v1"
+_URL_PARAMETERS = ("base_url", "azure_endpoint", "api_base")
+_AZURE_VERSION = "2024-10-21"
 _WITH_OUR_CLIENT = ("anthropic", "openai", "ollama", _COMPATIBLE)
 
 _tls_context = cache(httpx2.create_ssl_context)  # loading the certificates costs more than the rest of a run
@@ -80,12 +82,15 @@ def _chat_model(kind: str, name: str, choice: ModelChoice) -> Model:
 
 def _provider(kind: str, choice: ModelChoice) -> Provider[Any]:
     provider = infer_provider_class(kind)
-    url = choice.url or (os.environ.get("OLLAMA_BASE_URL", _OLLAMA_URL) if kind == "ollama" else None)
-    if url and "base_url" not in inspect.signature(provider).parameters:
+    url = ollama.url_of(choice) if kind == "ollama" else choice.url
+    parameter = next((name for name in _URL_PARAMETERS if name in inspect.signature(provider).parameters), "")
+    if url and not parameter:
         raise ConfigurationError(f"The provider {kind} has a fixed address. For another, use {_COMPATIBLE}:NAME.")
     if url and kind == "anthropic":  # its client adds the /v1 itself
         url = url.rstrip("/").removesuffix("/v1")
-    options = {"base_url": url, "api_key": _key(choice), "http_client": kind in _WITH_OUR_CLIENT and _client()}
+    options = {parameter: url, "api_key": _key(choice), "http_client": kind in _WITH_OUR_CLIENT and _client()}
+    if kind == "azure" and url and "/openai/v1" not in url:  # its older API needs a version
+        options["api_version"] = os.environ.get("OPENAI_API_VERSION", _AZURE_VERSION)
     return provider(**{option: value for option, value in options.items() if value})
 
 

@@ -46,7 +46,7 @@ class Asked:
 
     def number_of(self, words):
         """The number of the newest retrieved passage with these words."""
-        results = self.results or [json.loads(self.prompts[-1].partition("\n")[0])]
+        results = [*(json.loads(text.partition("\n")[0]) for text in self.prompts if text[:1] == "{"), *self.results]
         found = [p for result in reversed(results) for p in result.get("data", {}).get("passages", [])]
         return next(passage["n"] for passage in found if words in passage["text"])
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections import deque
 
 from starlette.requests import Request
@@ -17,13 +18,14 @@ PROVIDERS = {
     "openai-compatible": "openai-compatible:local-model",
 }
 _FORMATS = {"/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat}
+_AZURE = re.compile(r"^/openai/(?:v1|deployments/[^/]+)")
 
 
 class FakeModels:
     """Gives the replies of its script in order, the last one for ever. A reply may be a function of the request."""
 
     def __init__(self):
-        self.url = None
+        self.url, self.loaded = None, []  # Ollama's models in memory
         self.play()
 
     def play(self, *script):
@@ -36,8 +38,10 @@ class FakeModels:
 
     async def __call__(self, scope, receive, send):
         if scope["type"] != "http":
-            return
-        request, wire = Request(scope, receive), _FORMATS[scope["path"]]
+            return None
+        if scope["path"] == "/api/ps":
+            return await JSONResponse({"models": self.loaded})(scope, receive, send)
+        request, wire = Request(scope, receive), _FORMATS[_AZURE.sub("/v1", scope["path"])]
         body = await request.json()
         reply = self._reply(wire, request, body)
         if reply.delay:
@@ -48,14 +52,14 @@ class FakeModels:
                 pass
         if reply.status != 200:
             error = JSONResponse(wire.error(reply.status, reply.text), reply.status, {"retry-after-ms": "1"})
-            await error(scope, receive, send)
-            return
+            return await error(scope, receive, send)
         await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"text/event-stream")]})
         frames = "".join(map(_frame, wire.events(body, reply))).encode()
-        await send({"type": "http.response.body", "body": frames, "more_body": reply.ending == "cut"})
+        return await send({"type": "http.response.body", "body": frames, "more_body": reply.ending == "cut"})
 
     def _reply(self, wire, request, body):
-        key = request.headers.get("x-api-key") or request.headers.get("authorization", "").removeprefix("Bearer ")
+        key = request.headers.get("x-api-key") or request.headers.get("api-key")
+        key = key or request.headers.get("authorization", "").removeprefix("Bearer ")
         if key != KEY:
             return Reply(f"Incorrect API key: {key}", status=401)
         try:
