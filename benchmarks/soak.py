@@ -151,7 +151,7 @@ class Soak:
         self.outcomes[" ".join(filter(None, [run.status, run.stop_reason]))] += 1
         done = [step for step in run.steps if step.result.success]
         turns = [turn for turn in run.turns if not turn.error]
-        most_turns = LIMITS["max_steps"] + 2  # one to mend, and the last
+        most_turns = LIMITS["max_steps"] + 3  # one after a search on its behalf, one to mend, and the last
         spent = sum(turn.input_tokens + turn.output_tokens for turn in turns[:-2])
         per_tool = Counter(step.tool for step in done)
         identical = Counter((step.tool, json.dumps(step.arguments)) for step in done)

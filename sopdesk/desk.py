@@ -81,6 +81,10 @@ class Desk(DeskServices):
     def with_session(self, token: str) -> Self:
         return self._acting_as(self.authentication.in_session(token))
 
+    def asking_for(self, user: str) -> Self:
+        """With that user's rights, if the caller is in SOPDESK_OPEN_WEBUI_USERS and there is such a user."""
+        return self._acting_as(self.authentication.forwarded_by(self._caller, user))
+
     def through(self, door: Channel) -> Self:
         """The same desk, for a question that came by another protocol."""
         view = copy.copy(self)

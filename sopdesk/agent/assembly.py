@@ -11,9 +11,9 @@ from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Vault
 from sopdesk.agent.spec import AgentSpec, Pinned, Prompt
 from sopdesk.errors import ConflictError, NotFoundError
-from sopdesk.llm import models
+from sopdesk.llm import models, ollama
 from sopdesk.llm.choice import QUOTING, ModelChoice
-from sopdesk.settings import Limits, Settings
+from sopdesk.settings import SMALLEST_CONTEXT_TOKENS, Limits, Settings
 from sopdesk.store import agents
 from sopdesk.store.agents import AgentRow
 from sopdesk.tools.base import Offer, Tool
@@ -88,6 +88,14 @@ def limits_of(spec: AgentSpec, settings: Settings, context_tokens: int | None = 
     return Limits(**{name: own[name] or getattr(settings, name) for name in Limits.model_fields})
 
 
+def context_tokens_of(choices: Sequence[ModelChoice], settings: Settings, own: models.NamedModel | None) -> int | None:
+    """The smallest, since a fallback takes over the history."""
+    is_set = "context_tokens" in settings.model_fields_set
+    configured = (own and own.context_tokens) or (settings.context_tokens if is_set else None)
+    size = min(filter(None, (ollama.context_tokens(choice, configured) for choice in choices)), default=None)
+    return size and max(size, SMALLEST_CONTEXT_TOKENS)
+
+
 def tools_of(spec: AgentSpec) -> dict[str, dict[str, Any]]:
     """The settings of each tool that it names."""
     outside: dict[str, dict[str, Any]] = {collaborator_name(name): {} for name in spec.outside_collaborators}
@@ -124,7 +132,7 @@ class Assembly:
         self._begun[member.id] = ready = AgentDefinition(
             member.name,
             tuple(offer.make(settings) for offer, settings in chosen if self._is_usable(offer)),
-            limits_of(spec, self.settings, own.context_tokens if own else None),
+            limits_of(spec, self.settings, context_tokens_of(choices, self.settings, own)),
             tuple(choices),
             retrieve_first=(own or self.settings).retrieve_first and choices[0].name != QUOTING,
             version=member.version,

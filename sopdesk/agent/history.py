@@ -11,7 +11,7 @@ from sopdesk.agent.assembly import AgentDefinition
 from sopdesk.agent.limits import conversation_tokens
 from sopdesk.agent.prompt import instructions
 from sopdesk.agent.state import RunState
-from sopdesk.answering.answers import FAULT_CODES, Answer, Citation, Step, every_step
+from sopdesk.answering.answers import Answer, Citation, Step, every_step, has_faults
 from sopdesk.answering.drafts import MARKER
 from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.small_talk import is_small_talk
@@ -30,13 +30,12 @@ class Exchange:
 
 
 def exchange_of(question: str, reply: Answer) -> Exchange:
-    has_faults = any(warning.code in FAULT_CODES for warning in reply.warnings)
-    return Exchange(question, reply.answer, reply.citations, reply.steps, is_checked=not has_faults)
+    return Exchange(question, reply.answer, reply.citations, reply.steps, is_checked=not has_faults(reply.warnings))
 
 
 def open_history(state: RunState, agent: AgentDefinition, earlier: Sequence[Exchange] = ()) -> None:
     state.history, state.history_tokens = [], 0
-    state.append(ModelRequest([SystemPromptPart(instructions(agent, state.today, state.as_of, state.attachments))]))
+    state.append(ModelRequest([SystemPromptPart(instructions(agent, state))]))
     room = conversation_tokens(agent.limits)
     longest = room // 2 - 2  # so that the last exchange always fits
     sizes = [min(tokens_in(each.question), longest) + min(tokens_in(each.answer), longest) for each in earlier]

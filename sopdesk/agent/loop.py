@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart, UserPromptPart
 
-from sopdesk.agent import limits, prompt
+from sopdesk.agent import grounding, limits, prompt
 from sopdesk.agent.checks.check import faults_in
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.history import open_history
+from sopdesk.agent.settling import settle
 from sopdesk.agent.state import Phase
 from sopdesk.agent.turns import take_turn
 from sopdesk.answering.answers import PendingApproval, Step
-from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.llm.faults import ModelFaultError
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 from sopdesk.tools.calls import Call, read_call
@@ -46,14 +46,20 @@ class Loop:
         return self._pending
 
     async def _pose_question(self) -> None:
-        state, steps = self._state, []
-        if (
-            self._context.agent.retrieve_first
-            and SEARCH_DOCS in self._executor.tools
-            and not is_small_talk(state.question)
-        ):
-            steps = await self._execute([read_call(self._executor.tools, SEARCH_DOCS, {"query": state.question})])
-        self._tell(prompt.with_findings(state.question, [step.result for step in steps]))
+        if self._context.agent.retrieve_first and self._is_unsourced():
+            await self._search_for_it()
+        else:
+            self._tell(self._state.question)
+
+    async def _search_for_it(self) -> Phase:
+        state = self._state
+        state.was_searched_for = True
+        self._context.withdraw()
+        steps = await self._execute([read_call(self._executor.tools, SEARCH_DOCS, {"query": state.question})])
+        if not (state.rounds or state.has_mended):  # a weak model would repeat what it made up. Nothing later is signed
+            del state.history[state.question_at :]
+        self._tell(prompt.with_findings(self._context.agent, state.question, [step.result for step in steps]))
+        return "ask_model"
 
     async def _ask_model(self) -> Phase:
         state = self._state
@@ -74,6 +80,8 @@ class Loop:
         elif response.tool_calls:
             self._context.withdraw()  # it was only thinking aloud
             return "run_tools"
+        elif self._is_unsourced():
+            return await self._search_for_it()
         return await self._check()
 
     async def _run_tools(self) -> Phase:
@@ -112,17 +120,25 @@ class Loop:
             self._context.withdraw()
         return await self._check()
 
+    def _is_unsourced(self) -> bool:
+        context = self._context
+        has_looked = context.draft.is_copied or self._state.was_searched_for or grounding.has_looked(context)
+        return not has_looked and SEARCH_DOCS in self._executor.tools and grounding.needs_source(context)
+
     async def _check(self) -> Phase:
-        state = self._state
-        if self._context.draft.is_copied:
+        context, state, faults = self._context, self._state, []
+        if context.draft.is_copied:
             return "done"
-        faults = await asyncio.to_thread(faults_in, self._context.draft, state)
+        if context.draft.text.strip():
+            rules = grounding.needs_source(context), prompt.own_instructions(context.agent)
+            async with context.services.ticket.turn():
+                faults = await asyncio.to_thread(faults_in, context.draft, state, context.services.encoders, *rules)
         if not faults or state.has_mended or state.stop_reason:
-            state.warnings.extend([fault for fault in faults if fault not in state.warnings])
+            await settle(context, faults)
             return "done"
         state.has_mended = True
-        self._context.withdraw()
-        self._tell(prompt.mend([fault.message for fault in faults]))
+        context.withdraw()
+        self._tell(prompt.mend(context.agent, state.question, [fault.message for fault in faults]))
         return "ask_model"
 
     def _after(self, fault: ModelFaultError) -> Phase:
@@ -136,7 +152,8 @@ class Loop:
         room = min(state.history_tokens, self._limits.context_tokens) // 2
         results = [step.result for step in state.steps if step.result.success]
         open_history(state, self._context.agent)
-        self._tell(prompt.with_findings(state.question, [fitted(each, room // len(results)) for each in results]))
+        shortened = [fitted(each, room // len(results)) for each in results]
+        self._tell(prompt.with_findings(self._context.agent, state.question, shortened))
         state.stop_reason = "context_full"
         return "ask_model"
 

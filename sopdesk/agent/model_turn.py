@@ -31,6 +31,7 @@ from sopdesk.errors import SopdeskError
 from sopdesk.llm.choice import ModelChoice
 from sopdesk.llm.faults import ModelFaultError, fault_in, fault_of
 from sopdesk.llm.providers import in_use, open_language_model, what_to_check, without_secrets
+from sopdesk.llm.written_calls import MAY_START_ONE, with_written_calls
 from sopdesk.store.database import new_id
 
 log = logging.getLogger("sopdesk.runs")
@@ -42,7 +43,7 @@ _END_OF_REASONING = "</think>"  # where the template opens the tag, a server wit
 class LanguageModel:
     def __init__(self, choice: ModelChoice) -> None:
         self._choice, self._model = choice, open_language_model(choice)
-        self.name = choice.name
+        self.name, self._is_ollama = choice.name, self._model.system == "ollama"
         self.flags_errors = self._model.system == "anthropic"  # for the others, the library would wrap it in a string
 
     def in_use(self) -> AbstractAsyncContextManager[object]:
@@ -89,10 +90,11 @@ class LanguageModel:
         return fault
 
     async def _streamed(self, context: RunContext, may_call: bool) -> tuple[ModelResponse, Draft]:
-        # The tools stay on the last turn, since a history with calls to undeclared tools is refused.
+        # The tools stay on the last turn, since a history with calls to undeclared tools is refused. But Ollama takes
+        # such a history, and ignores `tool_choice`.
         tools = [
             ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.parameters, strict=False)
-            for t in (() if context.agent.retrieve_first else context.tools)
+            for t in (() if context.agent.retrieve_first or (self._is_ollama and not may_call) else context.tools)
         ]
         async with model_request_stream(
             self._model,
@@ -100,16 +102,22 @@ class LanguageModel:
             model_settings=self._model_settings(context, may_call or not tools),
             model_request_parameters=ModelRequestParameters(function_tools=tools),
         ) as stream:
-            reader, recent = DraftReader(context.state.evidence), ""
+            reader, recent, held = DraftReader(context.state.evidence), "", ""
             async for event in stream:
                 text = _text_in(event)
                 recent = recent[-len(_END_OF_REASONING) :] + text
                 if _END_OF_REASONING in recent:
                     context.withdraw()
-                    reader = DraftReader(context.state.evidence)
+                    reader, held = DraftReader(context.state.evidence), ""
                     text = recent = recent.rpartition(_END_OF_REASONING)[2]
-                context.show(reader.add(text))
+                if held or MAY_START_ONE.search(text):  # a call that is written as text must never be seen
+                    held += text
+                else:
+                    context.show(reader.add(text))
             response = stream.get()
+        names = {tool.name for tool in context.tools}
+        if not (fault_in(response) or (response := with_written_calls(response, names)).tool_calls):
+            context.show(reader.add(held))
         context.show(reader.finish())
         return response, reader.draft
 
@@ -121,6 +129,8 @@ class LanguageModel:
             settings["max_tokens"] = context.agent.limits.max_output_tokens
         if self._model.system not in ("openai-compatible", "ollama"):  # these cache unasked, and refuse strange fields
             settings["cache"] = True
+        if self._is_ollama:  # it would use 1.0, and not the model's own
+            settings["temperature"] = 0
         if self._model.system == "openai":  # it would otherwise keep the documents' text
             settings["openai_store"] = False
         return cast(ModelSettings, settings)

@@ -8,7 +8,6 @@ from sopdesk.answering.answers import UNSURE, Answer, PendingApproval, Started, 
 from sopdesk.answering.drafts import Draft
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.retrieval.results import Notice
-from sopdesk.tools.base import COLLABORATOR_PREFIX
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 from sopdesk.tools.guards import failure_of
 from sopdesk.tools.remote.servers import is_outside_collaborator
@@ -80,9 +79,12 @@ def _why_not_the_documents(context: RunContext, outcome: Outcome) -> str | None:
 def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer:
     state = context.state
     citations = outcome.draft.citations(state.question, lambda: context.services.encoders.reranker)
-    is_uncited = outcome.status == "answered" and state.evidence.searches and not citations
-    is_unsure = outcome.status == "answered" and (outcome.draft.is_unsure or _cites_the_unsure(context, outcome))
-    unsure = Notice(code=UNSURE, message=phrases_for(state.question).unsure.rstrip(":："))
+    is_uncited = (
+        outcome.status == "answered" and state.evidence.searches and not citations and not state.evidence.withheld
+    )
+    is_unsure, phrases = outcome.status == "answered" and outcome.draft.is_unsure, phrases_for(state.question)
+    doubt = phrases.unsure_of_this if outcome.draft.text.startswith(phrases.unsure_of_this) else phrases.unsure
+    unsure = Notice(code=UNSURE, message=doubt.rstrip(":："))
     return Answer(
         **dict(started),
         status=outcome.status,
@@ -98,11 +100,3 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
         pending_approvals=outcome.pending,
         confidence=outcome.draft.confidence,
     )
-
-
-def _cites_the_unsure(context: RunContext, outcome: Outcome) -> bool:
-    """A language model must not pass off a collaborator's nearest passages as the answer."""
-    results = [step.result.data for step in outcome.steps if step.tool.startswith(COLLABORATOR_PREFIX)]
-    unsure = [data for data in results if isinstance(data, dict) and data.get("unsure")]
-    doubted = [context.state.evidence.get(source["n"]) for data in unsure for source in data.get("sources", [])]
-    return not outcome.draft.is_copied and any(passage in doubted for passage in outcome.draft.passages)

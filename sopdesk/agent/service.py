@@ -141,7 +141,7 @@ class AgentService:
         state.topics = topics_of(earlier)
         open_history(state, agent, earlier)
         answerers = open_answerers(agent)
-        self._load_encoders()
+        self._load_encoders(agent)
 
         started = Started(run_id=new_id(), conversation_id=request.conversation_id or new_id())
         key = digest(caller.name, idempotency_key) if idempotency_key else None
@@ -220,12 +220,13 @@ class AgentService:
             origins = {origin for row, reply in kept for origin in resting_on(connection, row, reply)}
             return [exchange_of(row.question, reply) for row, reply in kept], [*origins]
 
-    def _load_encoders(self) -> None:
+    def _load_encoders(self, agent: AgentDefinition) -> None:
         """The first use may download them, which must not count as the run's time."""
         with self.services.database.reading() as connection:
             has_documents = documents.exists(connection, sa.true())
         if has_documents:
             _ = self.services.encoders.embedder, self.services.encoders.reranker
+            _ = agent.models[0].name != QUOTING and self.services.encoders.entailer
 
 
 def _reads_attachments(agent: AgentDefinition) -> bool:

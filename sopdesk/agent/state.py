@@ -46,6 +46,7 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     waiting_below: "RunState | None" = None  # a collaborator that waits for an approval
     steps_before_it: list[Step] = []  # of the turn that called it
     has_mended: bool = False
+    was_searched_for: bool = False
     stop_reason: StopReason | None = None
 
     @property

@@ -116,6 +116,7 @@ class StoredRun:
         origins = origins_of(answer, state)
         documents = {origin.document_id for origin in (*origins.found, *origins.woven_in)} - {ELSEWHERE}
         reply["origins"] = origins.model_dump(mode="json")
+        reply["withheld"] = [each.model_dump(mode="json") for each in state.evidence.withheld]
         with self._services.database.writing() as connection:
             if runs.update(connection, answer.run_id, **columns):
                 runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)

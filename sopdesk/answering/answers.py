@@ -24,8 +24,35 @@ StopReason = Literal[
     "interrupted",
     "error",
 ]
-FAULT_CODES = ("unknown_citation", "unsupported_figure", "wrong_bracket")  # warnings of a failed check
+# The warnings of a failed check.
+FAULTS = {
+    "uncited": "The model's answer cited no passage.",
+    "unknown_citation": "The model's answer cited a passage that was not retrieved.",
+    "unsupported_figure": "The model's answer gave a figure that its sources lack.",
+    "wrong_bracket": "The model's answer gave a figure from the wrong bracket.",
+    "misplaced_figure": "The model's answer gave a figure from another rule or row.",
+    "unsupported_claim": "The model's answer said something that its sources do not.",
+    "wrong_language": "The model's answer was not in the question's language.",
+}
+FAULT_CODES = tuple(code for code in FAULTS if code != "uncited")
 UNSURE = "unsure"  # the warning that the quotes are only the nearest passages
+WITHHELD = "withheld"  # the warning that the rule is quoted in place of a model's answer
+
+
+def warnings_to_show(warnings: Sequence[Notice]) -> list[Notice]:
+    """The faults of an answer that was withheld are no news to its reader."""
+    was_withheld = any(warning.code == WITHHELD for warning in warnings)
+    return [warning for warning in warnings if not (was_withheld and warning.code in FAULTS)]
+
+
+def has_faults(warnings: Sequence[Notice]) -> bool:
+    """In the text that was shown, as an outside agent's or an earlier release's may."""
+    return any(warning.code in FAULT_CODES for warning in warnings_to_show(warnings))
+
+
+class Withheld(BaseModel, frozen=True):
+    draft: str
+    faults: list[Notice]
 
 
 class Citation(SourceFields, frozen=True):
@@ -106,8 +133,8 @@ class Answer(BaseModel, frozen=True):
     @property
     def is_sure(self) -> bool:
         """It was given as the answer, with no doubt attached."""
-        doubts = (UNSURE, "uncited", *FAULT_CODES)
-        return self.status == "answered" and not any(warning.code in doubts for warning in self.warnings)
+        doubts = (warning for warning in warnings_to_show(self.warnings) if warning.code in (UNSURE, *FAULTS))
+        return self.status == "answered" and not any(doubts)
 
 
 class Started(BaseModel, frozen=True):

@@ -36,6 +36,7 @@ class Draft:
     is_copied: bool = False  # from the documents, so no check could fault or mend it
     confidence: float | None = None
     is_unsure: bool = False
+    rules: tuple[str, ...] = ()  # that search would quote; a line of one is cited with the rest of it
 
     @property
     def passages(self) -> list[Passage]:
@@ -45,7 +46,9 @@ class Draft:
         found = []
         for n, cited in enumerate(self.cited, 1):
             passage = cited.passage
-            quote = cited.quote or supporting_line(question, cited.claim, passage, reranker())
+            if not (quote := cited.quote):
+                line = supporting_line(question, cited.claim, passage, reranker())
+                quote = next((rule for rule in self.rules if line in rule and rule in passage.text), line)
             places = places_of(quote, passage.text, self.text)
             page = page_at(passage.pages, places[0].start if places else 0) or passage.page
             found.append(Citation(**{**dict(passage), "page": page}, n=n, quote=quote))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from sopdesk.answering.answers import Withheld
 from sopdesk.retrieval.results import Finding, Passage
 
 
@@ -13,6 +14,7 @@ class Evidence:
     passages: list[Passage] = field(default_factory=list)
     searches: int = 0
     hits: int = 0  # passages that this run's searches returned
+    withheld: list[Withheld] = field(default_factory=list)
     finding: Annotated[Finding | None, Field(exclude=True)] = None  # of the last search
 
     def number(self, passage: Passage) -> int:

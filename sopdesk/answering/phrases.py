@@ -11,6 +11,11 @@ class Phrases:
     quoting: str
     not_found: str
     unsure: str
+    unsure_of_this: str
+    withheld: str
+    quoted_instead: str
+    found_anyway: str
+    ask_hr: str
     more_lines: str
     more_sections: str
     outside_brackets: str
@@ -32,6 +37,11 @@ PHRASES: dict[Language, Phrases] = {
         quoting="以下引用文件原文（未設定語言模型）：",
         not_found="文件中找不到明確的答案，請向人資確認。",
         unsure="我無法確定答案。以下只是最接近的段落，不一定適用，請先核對或向人資確認：",
+        unsure_of_this="我無法確定以下回答是否適用，請先核對來源或向人資確認：",
+        withheld="語言模型的回答未通過查核，因此沒有顯示。",
+        quoted_instead="以下改為引用文件原文：",
+        found_anyway="不過搜尋找到了這項規定，請自行核對：",
+        ask_hr="請向人資確認。",
         more_lines="（另有 {count} 行未列出，請見 {place}）",
         more_sections="（另有 {count} 節未列出，請見 {place}）",
         unmatched="規定列出了多種情形，我無法判斷問題中的數字或日期屬於哪一種，請核對完整條文。",
@@ -51,6 +61,11 @@ PHRASES: dict[Language, Phrases] = {
         quoting="以下引用文件原文（未配置语言模型）：",
         not_found="文件中找不到明确的答案，请向人事部门确认。",
         unsure="我无法确定答案。以下只是最接近的段落，不一定适用，请先核对或向人事部门确认：",
+        unsure_of_this="我无法确定以下回答是否适用，请先核对来源或向人事部门确认：",
+        withheld="语言模型的回答未通过核查，因此没有显示。",
+        quoted_instead="以下改为引用文件原文：",
+        found_anyway="不过搜索找到了这项规定，请自行核对：",
+        ask_hr="请向人事部门确认。",
         more_lines="（另有 {count} 行未列出，请见 {place}）",
         more_sections="（另有 {count} 节未列出，请见 {place}）",
         unmatched="规定列出了多种情形，我无法判断问题中的数字或日期属于哪一种，请核对完整条文。",
@@ -70,6 +85,11 @@ PHRASES: dict[Language, Phrases] = {
         quoting="Quoted from the documents (no language model is set):",
         not_found="The documents do not seem to answer this. Please ask HR.",
         unsure="I am not sure of the answer. These are only the nearest passages, so check them or ask HR:",
+        unsure_of_this="I am not sure that this answers your question, so check its source or ask HR:",
+        withheld="The language model's answer failed its checks, so it is not shown.",
+        quoted_instead="The rule is quoted instead:",
+        found_anyway="The search did find this rule, so check it yourself:",
+        ask_hr="Please ask HR.",
         more_lines="(Lines not shown: {count}. See {place})",
         more_sections="(Sections not shown: {count}. See {place})",
         unmatched="This rule lists several cases, and I could not tell which is yours. Please read all of it.",

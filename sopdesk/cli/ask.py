@@ -85,13 +85,13 @@ def show_run(desk: "Desk", events: "AsyncIterator[Event]") -> "Answer":
 
 
 def show_sources(answer: "Answer | RunRecord") -> None:
-    from sopdesk.answering.answers import by_source
+    from sopdesk.answering.answers import by_source, warnings_to_show
 
     if answer.citations:
         say()
     for source, alike in by_source(answer.citations):
         say("\n    ".join([source, *(each.quote for each in alike if each.quote not in answer.answer)]))
-    for warning in answer.warnings:
+    for warning in warnings_to_show(answer.warnings):
         if warning.message not in answer.answer:
             note(f"Warning: {warning.message}")
 
@@ -120,18 +120,13 @@ def _note_step(step: "Step", indent: str = "") -> None:
 
 
 async def _streamed(events: "AsyncIterator[Event]") -> "Answer":
-    """Text streams only to a terminal: a pipe could not be told to discard it."""
-    from sopdesk.answering.answers import Answer, Delta, Reset, Step
+    """Steps are shown as they come. Text waits for its checks, since a terminal cannot take any back."""
+    from sopdesk.answering.answers import Answer, Step
 
-    live = sys.stdout.isatty()
     async for event in events:
         if isinstance(event, Step):
             _note_step(event)
-        elif isinstance(event, Delta) and live:
-            say(event.text, end="")
-        elif isinstance(event, Reset) and live:
-            say("\n(The text above was withdrawn.)")
         elif isinstance(event, Answer):
             answer = event
-    say("" if live else answer.answer)
+    say(answer.answer)
     return answer

@@ -58,6 +58,8 @@ def show(run_id: RunId, as_json: Json = False) -> None:
     for step in every_step(run.steps):
         arguments = json.dumps(step.arguments, ensure_ascii=False)
         say(f"tool {step.tool} {arguments}: {step.result.error or 'ok'}, {step.duration_ms} ms")
+    for each in run.withheld:
+        say("\n".join([f"\nWithheld: {each.draft}", *(f"- {fault.message}" for fault in each.faults)]))
     say(f"\n{run.answer}")
     show_sources(run)
     show_pending(run)

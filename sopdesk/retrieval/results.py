@@ -74,6 +74,7 @@ class Quote(BaseModel, frozen=True):
 class Finding(BaseModel, frozen=True):
     verdict: Verdict = "not_found"
     confidence: float | None = 0  # that the quotes hold the answer
+    sure_from: float = 1  # the confidence that a sure answer needed
     quotes: list[Quote] = []
     sections_left_out: int = 0
     lists_cases: bool = False  # and which of them is the asker's could not be told

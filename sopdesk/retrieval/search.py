@@ -82,7 +82,7 @@ class Searcher:
         inquiry, topic = self._best_reading(reach, asked, [*asked.earlier, text])
         names = {base.id: base.name for base in reach.bases}
         sure_from = self._settings.sure_from if asked.sure_from is None else asked.sure_from
-        finding = finding_of(inquiry, names, sure_from).model_copy(update={"topic": topic})
+        finding = finding_of(inquiry, names, sure_from).model_copy(update={"topic": topic, "sure_from": sure_from})
         windows = inquiry.windows if asked.rerank else windows_of(inquiry.query, inquiry.candidates)
         result = SearchResult(
             passages=best_passages(windows, names, max(asked.top_k, DEFAULT_TOP_K), asked.explain)[: asked.top_k],

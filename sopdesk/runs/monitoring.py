@@ -7,7 +7,7 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
-from sopdesk.answering.answers import FAULT_CODES, UNSURE, Answer, Status, Step, StopReason, Turn, every_step
+from sopdesk.answering.answers import FAULT_CODES, UNSURE, WITHHELD, Answer, Status, Step, StopReason, Turn, every_step
 
 log = logging.getLogger("sopdesk.runs")
 
@@ -44,7 +44,7 @@ def declare(agents: Sequence[str], tools: Sequence[str]) -> None:
             _RUNS.labels(agent, status)
         for limit in _LIMITS:
             _LIMIT_TRIPS.labels(agent, limit)
-        for code in (*FAULT_CODES, "outcome_unknown", "fallback_model", UNSURE):
+        for code in (*FAULT_CODES, "outcome_unknown", "fallback_model", UNSURE, WITHHELD):
             _WARNINGS.labels(agent, code)
     for tool in tools:
         _TOOL_CALLS.labels(tool)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
-from sopdesk.answering.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage
+from sopdesk.answering.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage, Withheld
 from sopdesk.answering.channels import ChannelName
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.results import Notice
@@ -63,6 +63,7 @@ class RunRecord(RunSummary, frozen=True):
     turns: list[Turn]
     warnings: list[Notice]
     pending_approvals: list[PendingApproval]
+    withheld: list[Withheld] = []  # for admins
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,8 @@ def answer_of(connection: sa.Connection, caller: Caller, row: RunRow) -> Answer:
 
 
 def record_of(connection: sa.Connection, caller: Caller, row: RunRow) -> RunRecord:
-    return RunRecord.model_validate({**_trace(connection, caller, row), **_summary(row)})
+    hidden: dict[str, Any] = {} if caller.is_admin else {"withheld": []}
+    return RunRecord.model_validate({**_trace(connection, caller, row), **_summary(row), **hidden})
 
 
 def closed_since(connection: sa.Connection, caller: Caller, run_id: str) -> set[str]:

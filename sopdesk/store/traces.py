@@ -41,7 +41,7 @@ def without(reply: Reply, is_gone: Callable[[Origin], bool]) -> Reply | None:
     kept = [each for each in reply["citations"] if not is_gone(Origin(each["document_id"], each["edition"]))]
     if reply["pending_approvals"] or (reply["citations"] and not kept):
         return None
-    reply = {**reply, "steps": [_step_without(step, gone) for step in reply["steps"]]}
+    reply = {**reply, "steps": [_step_without(step, gone) for step in reply["steps"]], "withheld": []}
     if marks := [f"[{each['n']}]" for each in reply["citations"] if each not in kept]:
         answer = "\n\n".join(_blocks_without(reply["answer"], marks))
         reply |= {"answer": answer, "citations": kept, "warnings": [*reply["warnings"], _QUOTE_REMOVED]}

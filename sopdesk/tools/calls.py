@@ -12,10 +12,12 @@ from pydantic_core import from_json, to_json
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from sopdesk.answering.answers import ToolResult
 from sopdesk.errors import InvalidInputError
 from sopdesk.tools.base import Tool
 
 _LONGEST_ARGUMENTS = 100_000  # in bytes
+_MALFORMED = ("There is no tool named", "Wrong arguments", "The arguments")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,11 @@ def read_call(tools: Mapping[str, Tool], name: str, given: str | Mapping[str, An
     except InvalidInputError as error:
         return Call(name, arguments, str(error))
     return Call(name, arguments)
+
+
+def was_malformed(result: ToolResult) -> bool:
+    """Such a call never reached a tool."""
+    return (result.error or "").startswith(_MALFORMED)
 
 
 def _parsed(given: str | Mapping[str, Any] | None) -> dict[str, Any]:

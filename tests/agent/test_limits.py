@@ -62,7 +62,8 @@ def test_a_stopped_run_is_never_silent(model_desk, fake, last):
     fake.play(call("calculator", expression="1"), last)
     events = events_of(model_desk(max_steps=1).ask_stream(QUESTION))
     assert (events[-1].status, len(events[-1].steps)) == ("stopped", 1)
-    assert shown_text(events) == events[-1].answer == phrases_for(QUESTION).stopped
+    assert shown_text(events) == events[-1].answer and events[-1].answer.startswith(phrases_for(QUESTION).stopped)
+    assert events[-1].citations[0].quote.endswith("十日。")
 
 
 @pytest.mark.parametrize("slow", [say("Late.", delay=FOR_EVER), call("sleep")], ids=["model", "tool"])
@@ -70,9 +71,9 @@ def test_the_time_limit_cuts_off_whatever_is_running(model_desk, fake, slow):
     desk = model_desk(max_run_seconds=1)
     add_tools(desk, tool("sleep", lambda: asyncio.sleep(FOR_EVER)))
     fake.play(lambda asked: slow if asked.may_call else say("Partly."))
-    answer = desk.ask("Wait")
+    answer = desk.ask("Hello")
     assert (answer.status, answer.stop_reason) == ("stopped", "max_run_seconds")
-    assert answer.answer in ("Partly.", phrases_for("Wait").stopped)
+    assert answer.answer in ("Partly.", phrases_for("Hello").stopped)
     assert not any(step.result.success for step in answer.steps)
 
 
@@ -94,8 +95,10 @@ def test_large_results_are_cut_and_the_run_stops_when_the_context_is_full(model_
 
 def test_a_long_conversation_keeps_its_newest_exchanges(model_desk, fake):
     desk, conversation = model_desk(context_tokens=2000), None
+    desk.agents.create("plain", tools=[])
+    desk.agents.publish("plain")
     for letter in "abcde":
-        conversation = desk.ask(letter * 600, conversation_id=conversation).conversation_id
+        conversation = desk.ask(letter * 600, agent="plain", conversation_id=conversation).conversation_id
     assert [prompt[0] for prompt in fake.requests[-1].prompts] == ["c", "d", "e"]
 
 

@@ -68,9 +68,9 @@ def test_a_follow_up_sees_the_earlier_exchange_and_may_cite_it(model_desk, fake,
     first = desk.ask(QUESTION)
     second = desk.ask("確定嗎？", conversation_id=first.conversation_id)
 
-    asked = fake.requests[-1]
+    asked = fake.requests[2]
     assert (asked.prompts, asked.answers, asked.results) == ([QUESTION, "確定嗎？"], [first.answer], [])
-    assert (second.warnings, second.citations) == ([], first.citations)
+    assert second.warnings == [] and first.citations[0].quote in second.citations[0].quote
 
 
 def test_a_conversation_belongs_to_its_user(model_desk):
@@ -87,7 +87,7 @@ def test_not_found_and_uncited_answers_are_marked(model_desk, fake):
     fake.play(SEARCH, say("[not_found] 文件沒有提到。"), SEARCH, say("可以休假。"))
     missing, uncited = desk.ask("可以帶狗上班嗎？"), desk.ask(QUESTION)
     assert (missing.status, missing.answer) == ("not_found", "文件沒有提到。")
-    assert codes(uncited) == ["uncited"]
+    assert codes(uncited) == ["uncited", "withheld"]
 
 
 @every_provider
@@ -96,7 +96,7 @@ def test_retrieve_first_offers_no_tools(model_desk, fake, provider):
     answer = model_desk(provider, retrieve_first=True).ask(QUESTION)
 
     [asked] = fake.requests
-    assert asked.tools == [] and asked.prompts[0].endswith(QUESTION)
+    assert asked.tools == [] and f"\n\nQuestion: {QUESTION}\n\n" in asked.prompts[0]
     assert json.loads(asked.prompts[0].partition("\n")[0])["notice"] == DATA_NOTICE
     assert [step.tool for step in answer.steps] == ["search_docs"]
     assert (answer.citations[0].quote, answer.warnings) == ("三、二年以上三年未滿者，十日。", [])

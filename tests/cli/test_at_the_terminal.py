@@ -41,12 +41,12 @@ def sopdesk(model_desk, paid, monkeypatch, capsys):
     return run
 
 
-def test_text_streams_to_a_terminal_but_a_pipe_gets_only_the_checked_answer(sopdesk, fake):
+def test_a_terminal_and_a_pipe_get_only_the_checked_answer(sopdesk, fake):
     for terminal in (True, False):
         fake.play(SEARCH, say("您有 99 天。"), ANSWER)
         code, output = sopdesk("ask", QUESTION, terminal=terminal)
         assert code == 0 and "您有 10 天特休。[1]\n\n[1] leave.md" in output
-        assert ("99 天。\n(The text above was withdrawn.)" in output) == terminal
+        assert "99" not in output
 
 
 def test_approving_from_a_script(sopdesk, fake, paid):

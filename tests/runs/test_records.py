@@ -59,7 +59,7 @@ def test_old_runs_are_hidden_and_then_deleted(model_desk):
 def test_deleting_a_document_removes_its_text_from_traces(model_desk, fake):
     desk = model_desk()
     add_tools(desk, tool("pay", pytest.fail, has_side_effects=True))
-    fake.play(SEARCH, ANSWER, say("是十日。"), SEARCH, call("pay"), say("Hello."))
+    fake.play(SEARCH, ANSWER, SEARCH, ANSWER, SEARCH, call("pay"), say("Hello."))
     first = desk.ask(QUESTION)
     desk.ask("確定嗎？", conversation_id=first.conversation_id)
     waiting, greeting = desk.ask(QUESTION), desk.ask("Hi")
@@ -88,11 +88,11 @@ def test_the_gap_report_groups_by_meaning(model_desk, fake):
         desk.ask(question)
     fake.play(say("Yes."))
     desk.runs.rate(desk.ask("公司有沒有停車位").run_id, "down", "@wrong")
-    desk.runs.rate(desk.ask("Is there a canteen?").run_id, "up")
+    desk.runs.rate(desk.ask("Hello").run_id, "up")
 
     dogs, parking, _ = gaps = desk.gaps()
     assert (dogs.question, dogs.count, set(dogs.other_wordings)) == (pets[0], 4, set(pets[2:]))
-    assert (parking.count, parking.unanswered, parking.rated_down, parking.comments) == (2, 1, 1, ["@wrong"])
+    assert (parking.count, parking.unanswered, parking.rated_down, parking.comments) == (2, 2, 1, ["@wrong"])
     rows = list(csv.DictReader(io.StringIO(as_csv(gaps).decode("utf-8-sig"))))
     assert (rows[0]["question"], rows[1]["comments"], rows[2]["question"]) == (pets[0], "'@wrong", "'=1+1")
 

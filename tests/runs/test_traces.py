@@ -53,9 +53,10 @@ def test_a_document_that_was_only_retrieved_goes_alone(model_desk, fake, model, 
 def test_words_that_a_model_repeated_without_citing_go_too(model_desk, fake):
     desk = model_desk()
     desk.ingest(NEARBY)
-    fake.play(SEARCH, cite("您有 10 天特休。[{n}] 桑吉巴辦事處的特別休假單請交給櫃檯。"), say("桑吉巴辦事處。"))
+    fake.play(SEARCH, cite("您有 10 天特休。[{n}] 如有疑問，桑吉巴辦事處的特別休假單請交給櫃檯。"), say("桑吉巴。"))
     first = desk.ask(QUESTION)
-    second = desk.ask("哪個辦事處？", conversation_id=first.conversation_id)
+    second = desk.ask("謝謝", conversation_id=first.conversation_id)
+    assert "桑吉巴" in first.answer and "桑吉巴" in second.answer
     desk.documents.delete("memo.md")
     assert [desk.runs.get(each.run_id).answer for each in (first, second)] == ["", ""]
 

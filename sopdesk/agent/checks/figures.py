@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from sopdesk.answering.drafts import MARKER
 from sopdesk.retrieval.results import Passage
 from sopdesk.text.fold import fold
 from sopdesk.text.markers import leading_marker
+from sopdesk.text.moments import find_moments
 from sopdesk.text.numerals import NUMBER, parse_number
 from sopdesk.text.quantities import Quantity, find_quantities
 from sopdesk.text.sections import HEADING_SEPARATOR
@@ -23,14 +24,18 @@ _PLACE = re.compile(
     r"(?<![a-z])(?:articles|sections|clauses|art\.|pp?\.|items?|paragraphs?|para\.|table|appendix|edition|passage)"
     r" ?\(?[0-9][0-9.-]{0,12}(?:(?:, | and )[0-9][0-9.]{0,8}(?![0-9.]* ?(?:day|year|month|week|hour)))?"
     r"|(?:附[表件录]|页码?:?) ?[0-9]{1,3}|第 ?[0-9]{1,2}(?: ?[、至到~-] ?[0-9]{1,2}){1,5}"
+    r"|(?<![a-z0-9])[a-z]{2,6}(?:-[a-z]{1,6})*-[0-9]+"  # a code
     r"|(?:(?<=[0-9i)])\([0-9]\)){1,4}|subparagraph [0-9]{1,2}"
-    r"|(?:[上中下]午|[早晚]上|凌晨) ?[0-9]{1,2}(?= ?[点时])|(?<![0-9:])[0-9]{1,2} ?[ap]\.m\."  # times of day
 )
 _COUNT = "[一二两三四五六七八九十]"
+_PARTS = {"third": 3, "quarter": 4, "fifth": 5}
 _FRACTION = re.compile(
-    rf"(?P<whole>{_COUNT})分之(?P<part>{_COUNT})|(?P<tenths>{_COUNT})成(?![员本功为立果绩长年不])"
-    r"|\b(?P<thirds>one|two)[ -]thirds?\b(?![ -]part)"
+    rf"(?P<whole>{_COUNT}|\d) ?分之 ?(?P<part>{_COUNT}|\d)|(?P<tenths>{_COUNT}|\d ?)成(?![员本功为立果绩长年不])"
+    rf"|(?P<price>{_COUNT}{{1,2}}|\d(?:\.?\d)? ?)折(?![扣算抵旧])|(?<![\d/.])(?P<above>[1-4])/(?P<below>[2-5])(?![\d/])"
+    rf"|\b(?P<count>one|two|three|four|a(?= \w+ of))[ -](?P<named>{'|'.join(_PARTS)})s?\b(?![ -]part| of an hour)"
+    r"|(?P<half>[折减]半|一半|半薪|\bhalf(?= (?:pay|of|your|the|their)\b))|(?P<all>全薪|\bfull pay\b)"
 )
+_HOUR_PART = re.compile(r"\b(a|one|three)[ -]quarters? of an hour|(一|三)刻钟")
 # Shares that a source may name in other ways than an answer does.
 _SHARES = {
     re.compile(r"半|half|\b1/2\b"): Decimal("0.5"),
@@ -39,6 +44,13 @@ _SHARES = {
     re.compile("照[给发]|全[薪额]|in full|full pay|fully paid"): Decimal(1),
     re.compile("[加双]倍|double"): Decimal(2),
 }
+_SPANS = {
+    re.compile("fortnight|隔周"): (2, "week"),
+    re.compile("(?<![一二两三四五六七八九])百[日天]"): (100, "day"),
+    re.compile("quarterly|每季"): (3, "month"),
+    re.compile("annual(?:ly)? renew|annually|yearly|每年"): (1, "year"),
+}
+_NONE = Quantity(Decimal(0), "number", 0, 0)
 _DEADLINE = re.compile(r"[以之]?内(?![^,.;。]{0,6}[0-9一二两三四五六七八九十])")
 _ENDS_A_CLAUSE = re.compile(r" ?(?:[,.;。、\n]|$|的?.{0,2}假|of )")
 
@@ -57,8 +69,16 @@ class Source:
         self._computed = computed
         self._quantities = [part for each in find_quantities(text) for part in (each, *parts_of(each, text))]
         self._numbers = {parse_number(number[0]) for number in _NUMBER.finditer(fold(text))}
-        percents = [*self._quantities, *(figure.quantity for figure in fractions_in(text))]
+        fractions = fractions_in(text)
+        self._quantities += [figure.quantity for figure in fractions if figure.quantity.unit == "minute"]
+        percents = [*self._quantities, *(figure.quantity for figure in fractions)]
+        self._quantities += [
+            replace(_NONE, value=Decimal(n), unit=unit)
+            for words, (n, unit) in _SPANS.items()
+            if words.search(fold(text))
+        ]
         self._shares = {each.value / 100 for each in percents if each.unit == "percent"}
+        self._shares |= {1 - each.quantity.value / 100 for each in fractions if each.written.endswith("折")}  # 12% off
         self._shares |= {share for words, share in _SHARES.items() if words.search(fold(text))}
 
     def has(self, claimed: Quantity) -> bool:
@@ -93,15 +113,11 @@ def _is_share(claimed: Quantity, share: Decimal) -> bool:
 
 
 def same(first: Quantity, second: Quantity) -> bool:
-    if first.dimension == second.dimension == "money" and not _may_be_one_currency(first.unit, second.unit):
+    if first.dimension == second.dimension == "money" and not same_currency(first.unit, second.unit):
         return False
     if first.dimension == second.dimension:
         return first.size == second.size
     return first.value == second.value and not {first.dimension, second.dimension} <= _MEASURED
-
-
-def _may_be_one_currency(first: str, second: str) -> bool:
-    return same_currency(first, second) or bool({first, second} & {"yuan", "dollar"})
 
 
 def parts_of(quantity: Quantity, text: str) -> list[Quantity]:
@@ -114,7 +130,7 @@ def parts_of(quantity: Quantity, text: str) -> list[Quantity]:
 
 
 def claims_of(answer: str, passages: Sequence[Passage]) -> str:
-    """The answer without what only looks like a figure: markers, addresses, and the names of documents and clauses."""
+    """The answer without what only looks like a figure: markers, addresses, dates, times and names of clauses."""
     text = _LINE_START.sub("", MARKER.sub("", answer).replace("**", "").replace("`", ""))
     text = _ADDRESS.sub("␣", text)
     headings = [heading for passage in passages for heading in passage.section.split(HEADING_SEPARATOR)]
@@ -124,27 +140,38 @@ def claims_of(answer: str, passages: Sequence[Passage]) -> str:
     lines = [*headings, *(line for passage in passages for line in passage.text.splitlines())]
     for number in {marker.number for marker in map(leading_marker, lines) if marker and "." in marker.number}:
         text = re.sub(rf"(?<![\d.]){re.escape(number)}(?!\.?\d| ?(?:[倍天日%]|小[時时]|days?|hours?|times))", "␣", text)
-    for place in _PLACE.finditer(fold(text)):
-        text = text[: place.start()] + "␣" * len(place[0]) + text[place.end() :]
+    times = [(each.start, each.end) for each in find_moments(text) if each.kind != "month"]
+    for start, end in [*(place.span() for place in _PLACE.finditer(fold(text))), *times]:
+        text = text[:start] + "␣" * (end - start) + text[end:]
     return text
 
 
 def figures_in(claims: str) -> list[Figure]:
     figures = [Figure(quantity, claims[quantity.start : quantity.end]) for quantity in find_quantities(claims)]
-    return [figure for figure in figures if not _is_turn_of_phrase(figure, claims)]
+    fractions = fractions_in(claims)
+    inside = {at for each in fractions for at in range(each.quantity.start, each.quantity.end)}
+    own = [each for each in figures if each.quantity.start not in inside and not _is_turn_of_phrase(each, claims)]
+    return [*own, *fractions]
 
 
 def fractions_in(text: str) -> list[Figure]:
-    """三分之一, 五成 and "two-thirds", as percentages. 1/3 may be a date."""
-    figures = []
-    for match in _FRACTION.finditer(fold(text)):
-        if match["thirds"]:
-            part, whole = Decimal(2 if match["thirds"] == "two" else 1), Decimal(3)
-        else:
-            part = parse_number(match["part"] or match["tenths"]) or Decimal(0)
-            whole = parse_number(match["whole"] or "十") or Decimal(1)
-        figures.append(Figure(Quantity(part / whole * 100, "percent", 0, 0), text[match.start() : match.end()]))
+    """三分之一, 1/3, 八折 and "two-thirds" as percentages, and "a quarter of an hour" as minutes."""
+    folded, figures = fold(text), []
+    for match in _FRACTION.finditer(folded):
+        figures.append(Figure(Quantity(_share(match) * 100, "percent", *match.span()), text[slice(*match.span())]))
+    for match in _HOUR_PART.finditer(folded):
+        minutes = Decimal(45 if match[match.lastindex or 0] in ("three", "三") else 15)
+        figures.append(Figure(Quantity(minutes, "minute", *match.span()), text[slice(*match.span())]))
     return figures
+
+
+def _share(match: re.Match[str]) -> Decimal:
+    if match["half"] or match["all"]:
+        return Decimal("0.5") if match["half"] else Decimal(1)
+    if match["price"]:  # 八八折 is 88%
+        return Decimal("0." + "".join(str(parse_number(digit) or "") for digit in match["price"]) + "0")
+    part = parse_number(match["part"] or match["tenths"] or match["above"] or match["count"]) or Decimal(1)
+    return part / (_PARTS.get(match["named"]) or parse_number(match["whole"] or match["below"] or "十") or 1)
 
 
 def _is_turn_of_phrase(figure: Figure, claims: str) -> bool:

@@ -1,13 +1,14 @@
 """What a run's tools worked out, for checking its answer. A search result counts only where it is cited."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from sopdesk.agent.checks.figures import Source
 from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import every_step
 from sopdesk.errors import InvalidInputError
@@ -19,6 +20,9 @@ from sopdesk.tools.remote.servers import is_outside_collaborator
 
 _DATE = r"['\"]?(\d{4}-\d\d?-\d\d?|today\(\))['\"]?"
 _TWO_DATES = re.compile(rf"_between\({_DATE}, ?{_DATE}\)|{_DATE} ?- ?{_DATE}")
+_NO_OPERAND = re.compile(r"\d{4}-\d\d?-\d\d?|(?<=,) ?\d ?(?=\)\s*$)")  # dates, and the places to round to
+_OPERAND = re.compile(r"(//|[*/])? ?(?<![\d.])(\d+(?:\.\d+)?)(%(?! ?\d))?(?= ?([*/]?))")
+_CONVERSIONS = {2, 7, 8, 12, 24, 30, 31, 52, 60, 100, 240, 365, 366, 1000}  # between units, so they need no source
 _MINUEND = re.compile(r"\(?(\d{1,3}) ?-")
 
 
@@ -28,9 +32,11 @@ class ToolFigures:
     results: list[str] = field(default_factory=list)
     spans: list[str] = field(default_factory=list)  # between two dates, such as "34 months"
     minuends: list[Quantity] = field(default_factory=list)  # what a subtraction starts from
+    invented: list[tuple[str, list[str]]] = field(default_factory=list)  # a number with no source, and its results
 
 
-def tool_figures_of(state: RunState) -> ToolFigures:
+def tool_figures_of(state: RunState, sources: Sequence[str]) -> ToolFigures:
+    """`sources` are where the calculator's numbers may come from."""
     worked = ToolFigures()
     for step in every_step(state.steps):
         # A collaborator's words prove nothing. Its passages and its tools' results do.
@@ -41,6 +47,9 @@ def tool_figures_of(state: RunState) -> ToolFigures:
             expression = str(step.arguments.get("expression", "")).strip()
             if set(results) <= set(given):  # a number that it only handed back proves nothing
                 continue
+            if invented := [*_invented(expression, Source([*sources, *worked.given, *worked.results], computed=True))]:
+                worked.invented.append((invented[0], [result for result in results if result not in given]))
+                continue
             worked.spans.extend(_spans(expression, state.today))
             if minuend := _MINUEND.match(expression):
                 worked.minuends.append(Quantity(Decimal(minuend[1]), "number", 0, 0))
@@ -48,6 +57,16 @@ def tool_figures_of(state: RunState) -> ToolFigures:
         worked.given.extend(text.replace("/", " ÷ ") for text in given)  # 36000/30/8 would read as a date
         worked.results.extend(results)
     return worked
+
+
+def _invented(expression: str, source: Source) -> Iterator[str]:
+    for before, number, percent, after in _OPERAND.findall(_NO_OPERAND.sub("", expression)):
+        value = Decimal(number)
+        converts = value in _CONVERSIONS and bool(before or after)
+        forms = [Quantity(value, "percent" if percent else "number", 0, 0), Quantity(value * 100, "percent", 0, 0)]
+        forms += [Quantity(abs(value - 1) * 100, "percent", 0, 0), Quantity(value * 100, "number", 0, 0)] * (value < 2)
+        if value not in (0, 1) and not converts and not any(map(source.has, forms)):
+            yield number
 
 
 def _spans(expression: str, today: date) -> Iterator[str]:

@@ -83,8 +83,5 @@ def _answer(context: RunContext, returned: ToolReturnPart) -> Draft:
         return Draft(result.error or "", says_not_found=True)
     if returned.tool_name == CALCULATOR.name:
         return Draft("{expression} = {result}".format_map(result.data))
-    finding = evidence.finding or Finding()
-    for quote in finding.quotes:  # it may lie outside the passages that the search returned
-        evidence.number(quote.passage)
     note = result.data.get("note") if isinstance(result.data, dict) else None
-    return laid_out(finding, phrases_for(context.state.question), note)
+    return laid_out(evidence.finding or Finding(), evidence, phrases_for(context.state.question), note)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from sopdesk.answering.drafts import MARKER, NOT_FOUND_MARK, Cited, Draft
+from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.phrases import Phrases
 from sopdesk.retrieval.results import Finding, Passage, Quote
 from sopdesk.text.sections import HEADING_SEPARATOR, TABLE_RULE, full_title
@@ -13,7 +14,9 @@ def not_found(phrases: Phrases, note: str | None = None, confidence: float | Non
     return Draft(f"{phrases.not_found} {note or ''}".strip(), says_not_found=True, confidence=confidence)
 
 
-def laid_out(finding: Finding, phrases: Phrases, note: str | None) -> Draft:
+def laid_out(finding: Finding, evidence: Evidence, phrases: Phrases, note: str | None = None) -> Draft:
+    for quote in finding.quotes:  # it may lie outside the passages that the search returned
+        evidence.number(quote.passage)
     if finding.verdict == "not_found":
         return not_found(phrases, note, finding.confidence)
     if finding.verdict == "outside_brackets":

@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from sopdesk.access import rules
-from sopdesk.answering.answers import FAULT_CODES
+from sopdesk.answering.answers import FAULT_CODES, warnings_to_show
 from sopdesk.api.console import answer_html, assets, language, lines_html
 from sopdesk.api.gate import set_cookie, site_of
 from sopdesk.api.problems import as_problem, problem_of
@@ -135,6 +135,7 @@ def _environment(chosen: Language, root: str) -> "Environment":
         "asset": partial(url, "/static", assets.fingerprint()),
         "denied": DENIED,
         "fault_codes": FAULT_CODES,
+        "warnings_to_show": warnings_to_show,
         "quoting_model": QUOTING,
         "rules": rules,
         "zip": zip,

@@ -3,7 +3,7 @@
 import json
 import re
 
-from sopdesk.answering.answers import FAULT_CODES, Answer, by_source
+from sopdesk.answering.answers import Answer, by_source, has_faults, warnings_to_show
 from sopdesk.answering.drafts import MARKER
 from sopdesk.answering.phrases import PHRASES, phrases_for
 from sopdesk.runs.records import RunRecord
@@ -16,12 +16,12 @@ _WORD_JOINER = "\u2060"
 def as_text(answer: Answer | RunRecord, question: str, site: str | None = None) -> str:
     """With a `site`, it tells where a waiting call can be approved."""
     phrases = phrases_for(question)
-    parts = [phrases.unchecked] if any(warning.code in FAULT_CODES for warning in answer.warnings) else []
+    parts = [phrases.unchecked] if has_faults(answer.warnings) else []
     parts.append(answer.answer)
     parts += [f"{each.tool} {json.dumps(each.arguments, ensure_ascii=False)}" for each in answer.pending_approvals]
     if answer.pending_approvals and site:
         parts.append(f"{phrases.approve_at} {site}/conversations/{answer.conversation_id}")
-    parts += [f"⚠ {warning.message}" for warning in answer.warnings if warning.message not in answer.answer]
+    parts += [f"⚠ {each.message}" for each in warnings_to_show(answer.warnings) if each.message not in answer.answer]
     if answer.citations:
         parts.append(phrases.sources)
     for source, alike in by_source(answer.citations):

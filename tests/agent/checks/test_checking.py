@@ -1,16 +1,8 @@
-from datetime import date
-
 import pytest
 
-from sopdesk import Passage, Reset, Step
-from sopdesk.agent.checks.check import faults_in
-from sopdesk.agent.state import RunState
-from sopdesk.answering.answers import ToolResult
-from sopdesk.answering.citing import read_draft
-from sopdesk.answering.drafts import Draft
-from sopdesk.answering.evidence import Evidence
-from sopdesk.tools.builtin.arithmetic import calculate
-from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, events_of, every_provider, shown_text
+from sopdesk import Reset
+from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, events_of, every_provider, shown_text
+from tests.support.checking import checked
 from tests.support.fake_models import say
 
 PASSAGES = {
@@ -26,17 +18,9 @@ PASSAGES = {
 ENGLISH = "I have worked here for 2 years. How much leave do I get?"
 
 
-def faults(answer, question=QUESTION, computed=None, expression=None, **earlier):
-    source = {"knowledge_base": "default", "document_id": "d", "edition": 1, "effective_from": None, "page": 7}
-    passages = [
-        Passage(**source, passage_id=section, document="hr-2026-v3.pdf", section=section, text=text, score=0)
-        for section, text in PASSAGES.items()
-    ]
-    arguments = {"expression": expression} if expression else {}
-    data = {**arguments, "result": calculate(expression, date(2026, 3, 9)) if expression else computed}
-    steps = [Step(tool="calculator", arguments=arguments, result=ToolResult(success=True, data=data))]
-    state = RunState(question=question, today=date(2026, 3, 9), evidence=Evidence(passages), steps=steps, **earlier)
-    return [fault.code for fault in faults_in(read_draft(answer, state.evidence), state)]
+@pytest.fixture
+def faults(encoders):
+    return lambda answer, question=QUESTION, **options: checked(encoders, PASSAGES, answer, question, **options)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +45,7 @@ def faults(answer, question=QUESTION, computed=None, expression=None, **earlier)
         "加給三分之一，即 1.34 倍；未休假給 3 倍；婚假給 100% 工資。下午 4 點前須在線。[5]",
     ],
 )
-def test_no_false_alarm(answer):
+def test_no_false_alarm(faults, answer):
     assert faults(answer) == []
 
 
@@ -88,29 +72,29 @@ def test_no_false_alarm(answer):
         ("> 四、三年以上五年未滿者，每年十四日。 [1]", "wrong_bracket"),
     ],
 )
-def test_faults(answer, code):
+def test_faults(faults, answer, code):
     assert faults(answer) == [code]
 
 
-def test_brackets_in_a_table():
+def test_brackets_in_a_table(faults):
     assert faults("12 days a year [3].", ENGLISH) == []
     assert faults("16 days a year [3].", ENGLISH) == ["wrong_bracket"]
     assert faults("With less than 3 years you get 16 days [3].", ENGLISH) == ["wrong_bracket"]
 
 
-def test_a_figure_outside_every_bracket():
+def test_a_figure_outside_every_bracket(faults):
     question = "我年資 3 個月，有特休嗎？"
     assert faults("還沒有，滿六個月才有 3 天。[1]", question) == []
     assert faults("您有 3 天。[1]", question) == ["wrong_bracket"]
 
 
-def test_a_bracket_may_build_on_the_one_before():
+def test_a_bracket_may_build_on_the_one_before(faults):
     question = "我年資 12 年，特休幾天？"
     assert faults("以 15 日為基礎，每年加 1 日，共 18 日。[1]", question, computed="18") == []
     assert faults("您有 15 日。[1]", question) == ["wrong_bracket"]
 
 
-def test_a_computed_figure_may_be_rounded():
+def test_a_computed_figure_may_be_rounded(faults):
     assert faults("加班費是 201 元，即 200.67 元。", computed="200.666667") == []
     assert faults("加班費是 210 元。", computed="200.666667") == ["unsupported_figure"]
 
@@ -118,22 +102,22 @@ def test_a_computed_figure_may_be_rounded():
 @pytest.mark.parametrize(
     "expression", ["months_between(2023-05-01, today())", "years_between('2023-5-1', today())", "today() - 2023-05-01"]
 )
-def test_years_of_service_from_the_calculator(expression):
+def test_years_of_service_from_the_calculator(faults, expression):
     question = "我 2023 年 5 月 1 日到職，有幾天特休？"
     assert faults("您年資 2 年 10 個月，有 10 天。[1]", question, expression=expression) == []
     assert faults("您有 14 天。[1]", question, expression=expression) == ["wrong_bracket"]
 
 
-def test_the_calculator_does_not_vouch_for_a_wrong_figure():
+def test_the_calculator_does_not_vouch_for_a_wrong_figure(faults):
     question = "我年資 2 年 10 個月，已休 3 天，還剩幾天？"
     assert faults("還剩 7 天。[1]", question, expression="10 - 3") == []
     assert faults("還剩 11 天。[1]", question, expression="14 - 3") == ["wrong_bracket"]
     assert faults("您有 21 天。[1]", expression="21") == ["unsupported_figure"]
-    assert faults("36,000 元除以 30 天和 8 小時是 150 元。", expression="36000/30/8") == []
+    assert faults("36,000 元除以 30 天和 8 小時是 150 元。", "月薪 36,000 元的時薪？", expression="36000/30/8") == []
     assert faults("10 天。[1]", expression="5000-20-10 - 3000-40-10") == []
 
 
-def test_years_of_service_from_an_earlier_question():
+def test_years_of_service_from_an_earlier_question(faults):
     earlier = {"earlier_questions": ["我年資 2 年 10 個月，婚假有幾天？"]}
     assert faults("10 天。[1]", "那特休呢？", **earlier) == []
     assert faults("14 天。[1]", "那特休呢？", **earlier) == ["wrong_bracket"]
@@ -150,22 +134,11 @@ def test_a_follow_up_without_a_search_is_held_to_the_earlier_passage(model_desk,
     assert answer.citations[0].quote == "四、三年以上五年未滿者，每年十四日。"
 
 
-def test_a_follow_up_is_held_to_its_own_figure():
+def test_a_follow_up_is_held_to_its_own_figure(faults):
     earlier = {"earlier_questions": [QUESTION], "earlier_answers": ["您有 10 天。[1]"]}
     assert faults("14 天，而 2 年 10 個月是 10 天。[1]", "那 4 年呢？", **earlier) == []
     assert faults("10 天。[1]", "那 4 年呢？", **earlier) == ["wrong_bracket"]
     assert faults("如前所述是 10 天。", "謝謝", **earlier) == []
-
-
-@pytest.mark.parametrize(
-    "question", [QUESTION, "連續請五天假要誰核准？", "出差住宿一晚可以報多少？", "How many days can I work remotely?"]
-)
-def test_the_quoting_models_answers_pass(handbook, question, monkeypatch):
-    found = []
-    monkeypatch.setattr(Draft, "is_copied", property(lambda _: False, lambda *_: None))  # or the loop would skip them
-    monkeypatch.setattr("sopdesk.agent.loop.faults_in", lambda *seen: found.append(faults_in(*seen)) or [])
-    assert handbook.ask(question).citations
-    assert found == [[]]
 
 
 @every_provider
@@ -176,14 +149,3 @@ def test_the_model_gets_one_chance_to_mend(model_desk, fake, provider):
     assert Reset() in events
     assert (shown_text(events), events[-1].warnings) == ("您有 10 天特休。[1]", [])
     assert "三、二年以上三年未滿者，十日。" in fake.requests[-1].prompts[-1]
-
-
-def test_what_is_not_mended_is_a_warning_and_no_source_for_later(model_desk, fake):
-    desk = model_desk()
-    fake.play(SEARCH, cite("您有 21 天。[{n}][9]"))
-    answer = desk.ask(QUESTION)
-    assert (answer.status, len(fake.requests)) == ("answered", 3)
-    assert codes(answer) == ["unknown_citation", "unsupported_figure"]
-
-    fake.play(say("是 21 天。"))
-    assert codes(desk.ask("確定嗎？", conversation_id=answer.conversation_id)) == ["unsupported_figure"]

@@ -73,15 +73,19 @@ def test_steps_and_text_show_as_they_happen_and_a_run_can_be_stopped(model_desk,
     expect(page.locator("#question")).to_have_value("Still there?")
 
 
-def test_an_unchecked_figure_is_marked(model_desk, fake, visit):
+def test_a_wrong_answer_is_withheld_and_only_the_trace_has_it(model_desk, fake, visit):
     fake.play(SEARCH, cite("您有 10 天特休 [{n}]，另有 **99 天**。"))
-    reply = ask(visit(model_desk(), locale="zh-TW"), QUESTION)
-    expect(reply.locator("[data-unchecked]")).to_contain_text("數字未通過查核")
-    expect(reply.locator("mark.unchecked")).to_have_text("99 天")
+    page = visit(model_desk(), "admin", locale="zh-TW")
+    reply = ask(page, QUESTION)
+    expect(reply.locator("[data-withheld]")).to_have_text("模型的回答未通過查核")
+    expect(reply.locator("blockquote")).to_contain_text("三年未滿者，十日")
+    expect(reply).not_to_contain_text("99 天")
+    page.goto(f"/insights/runs/{reply.get_attribute('data-run')}")
+    expect(page.locator("[data-draft]")).to_contain_text("99 天")
 
 
 def test_enter_does_not_send_while_an_input_method_composes(model_desk, fake, visit):
-    page = visit(model_desk())
+    page = visit(desk := model_desk())
     box, browser = page.locator("#question"), page.context.new_cdp_session(page)
     box.focus()
     browser.send("Input.imeSetComposition", {"text": "ㄊㄜˋ", "selectionStart": 3, "selectionEnd": 3})
@@ -94,7 +98,7 @@ def test_enter_does_not_send_while_an_input_method_composes(model_desk, fake, vi
     page.keyboard.type("幾天")
     page.keyboard.press("Enter")
     expect(page.locator(".reply[data-run]")).to_have_count(1)
-    assert [each.prompts for each in fake.requests] == [["特休\n幾天"]]
+    assert [each.question for each in desk.runs.list().items] == ["特休\n幾天"]
 
 
 def test_the_agent_the_date_and_an_attachment_go_with_the_question(model_desk, fake, visit):

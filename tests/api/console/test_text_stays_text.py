@@ -50,10 +50,11 @@ def test_a_document_that_holds_a_script(make_desk, fake, visit):
 
 
 def test_a_model_that_writes_a_script_or_a_picture(model_desk, fake, visit):
-    written = f"{SCRIPT}\n\n![a](http://pictures.example/a.png) [b](javascript:alert(4))\n\n| a |\n|--:|\n| b |"
+    script = SCRIPT.replace("1", "").replace("2", "")  # a figure would have the answer withheld
+    written = f"{script}\n\n![a](http://pictures.example/a.png) [b](javascript:alert())\n\n| a |\n|--:|\n| b |"
     fake.play(call("search_docs", query=SCRIPT), say(written))
     reply = ask(visit(model_desk()), "Hello")
-    expect(reply.locator(".answer")).to_contain_text(SCRIPT)
+    expect(reply.locator(".answer")).to_contain_text(script)
     expect(reply.locator("script, img, a[href^=javascript]")).to_have_count(0)
     expect(reply.locator("td")).to_have_text("b")
 

@@ -25,7 +25,8 @@ export function filled(text, values) {
 }
 
 export async function send(method, url, body, extra = {}) {
-  const isJson = body !== undefined && !(body instanceof FormData);
+  if (body?.zip instanceof File) [body, extra] = [body.zip, { "Content-Type": "application/zip", ...extra }];
+  const isJson = body !== undefined && !(body instanceof FormData || body instanceof File);
   const headers = isJson ? { "Content-Type": "application/json", ...extra } : extra;
   const reply = await fetch(url, { method, headers, body: isJson ? JSON.stringify(body) : body });
   if (!reply.ok) throw new Refusal(reply.status, await reply.json().catch(() => ({})));

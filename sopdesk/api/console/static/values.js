@@ -39,7 +39,7 @@ const readers = {
   json: ({ value }) => json(value),
   headers: ({ value }) => Object.fromEntries(split(value, "\n").map(header)),
   "text-file": ({ files }) => textOf(files[0]),
-  "json-file": async ({ files }) => json(await textOf(files[0])),
+  export: async ({ files: [file] }) => (/\.zip$/i.test(file.name) ? { zip: file } : json(await textOf(file))),
   attachments: async ({ files }) => [(await attach(files[0])).id],
 };
 

@@ -1,0 +1,112 @@
+"""What the asker gets for a language model's last draft: the draft with its confidence, or the quoted rule."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sopdesk.agent.checks.reports import other_tools
+from sopdesk.agent.checks.statements import admits_a_gap, statements_of
+from sopdesk.agent.context import RunContext
+from sopdesk.agent.grounding import needs_source, own_finding
+from sopdesk.agent.quoting import relay
+from sopdesk.agent.quoting.reply import laid_out
+from sopdesk.answering.answers import FAULTS, WITHHELD, ToolResult, Withheld
+from sopdesk.answering.drafts import MARKER, Draft
+from sopdesk.answering.phrases import Phrases, phrases_for
+from sopdesk.retrieval.findings import NOT_FOUND_BELOW
+from sopdesk.retrieval.results import Finding, Notice
+from sopdesk.retrieval.weights import probability
+from sopdesk.tools.base import COLLABORATOR_PREFIX
+
+_PASSES_RIGHTLY = 0.9  # about the share of checked answers that are right, when few are wrong to begin with
+_AGREEMENT_ODDS = 2.5  # the model could have said that it found nothing, and chose the same section as search
+_IN_DOUBT = 0.5
+
+
+async def settle(context: RunContext, faults: Sequence[Notice]) -> None:
+    draft, phrases = context.draft, phrases_for(context.state.question)
+    if faults:
+        settled = await _withheld(context, faults, phrases)
+    elif draft.cited and not draft.says_not_found:
+        settled = await _judged(context, phrases)
+    elif not draft.cited and (draft.says_not_found or context.state.stop_reason) and needs_source(context):
+        settled = await _with_what_was_found(context, phrases)
+    else:
+        return
+    if settled.text != draft.text:
+        context.withdraw()
+        context.show(settled.text)
+    context.draft = settled
+
+
+async def _withheld(context: RunContext, faults: Sequence[Notice], phrases: Phrases) -> Draft:
+    """The warnings give only the kinds of fault, since their details repeat what was wrong."""
+    state, tools = context.state, context.for_tools()
+    state.evidence.withheld.append(Withheld(draft=context.draft.text, faults=[*faults]))
+    for fault in faults:
+        tools.warn(fault.code, FAULTS[fault.code])
+    tools.warn(WITHHELD, phrases.withheld)
+    acting = {tool.name for tool in context.tools if tool.has_side_effects}
+    for step in (step for step in state.steps if step.tool in acting and step.result.success):
+        tools.warn("side_effect_done", f"The tool {step.tool} had already finished.")
+    finding = await own_finding(context)
+    if finding and (finding.verdict == "sure" or not other_tools(state)):
+        return _quoted(context, finding, replace(phrases, quoting=f"{phrases.withheld} {phrases.quoted_instead}"))
+    relayed = [relay.relayed(result, state.evidence) for result in _collaborators_results(context)]
+    nothing = Draft(f"{phrases.withheld} {phrases.ask_hr}", says_not_found=True)
+    return replace(relay.best_of(relayed) if relayed else nothing, is_copied=True)
+
+
+async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
+    """A weak model overlooks answers, so a rule that search is sure of is still shown."""
+    draft, finding = context.draft, await own_finding(context)
+    if draft.says_not_found and any(each.states_a_rule for each in statements_of(draft)):  # it went on to guess
+        draft = replace(draft, text=phrases.not_found)
+    if not finding or finding.verdict != "sure":
+        return draft
+    found = _quoted(context, finding, replace(phrases, quoting=phrases.found_anyway))
+    opening = draft.text.strip() or (phrases.not_found if draft.says_not_found else phrases.stopped)
+    return replace(draft, text=f"{opening}\n\n{found.text}", cited=found.cited, is_copied=True)
+
+
+async def _judged(context: RunContext, phrases: Phrases) -> Draft:
+    draft, finding = context.draft, await own_finding(context)
+    told = [result.data for result in _collaborators_results(context) if _is_cited(context, result.data)]
+    if told or not finding:
+        confidence = min((data["confidence"] for data in told if data.get("confidence") is not None), default=None)
+        is_unsure = any(data.get("unsure") for data in told)
+    else:
+        async with context.services.ticket.turn():
+            confidence = await asyncio.to_thread(_confidence, context, finding)
+        is_unsure = confidence < finding.sure_from
+    text = f"{phrases.unsure_of_this}\n\n{draft.text}" if is_unsure else draft.text
+    rules = tuple(quote.text for quote in finding.quotes) if finding else ()
+    return replace(draft, text=text, confidence=confidence, is_unsure=is_unsure, rules=rules)
+
+
+def _confidence(context: RunContext, finding: Finding) -> float:
+    """Either search is sure of a section that it cites, or it passed its checks and plainly answers the question."""
+    draft, searched = context.draft, 1.0 if finding.confidence is None else finding.confidence
+    sections = {(each.document_id, each.section) for each in draft.passages}
+    agrees = any((quote.passage.document_id, quote.passage.section) in sections for quote in finding.quotes)
+    question = " ".join(dict.fromkeys(filter(None, [finding.topic, context.state.question])))
+    [logit] = context.services.encoders.reranker.score([(question, MARKER.sub("", draft.text))])
+    seconded = _AGREEMENT_ODDS * searched / (_AGREEMENT_ODDS * searched + 1 - searched)
+    by_search = max(min(searched, 0.99), min(seconded, _PASSES_RIGHTLY)) if agrees else 0
+    confidence = max(by_search, _PASSES_RIGHTLY * probability(float(logit)))
+    is_doubtful = admits_a_gap(draft.text) or searched < NOT_FOUND_BELOW
+    return round(min(confidence, _IN_DOUBT) if is_doubtful else confidence, 3)
+
+
+def _quoted(context: RunContext, finding: Finding, phrases: Phrases) -> Draft:
+    return replace(laid_out(finding, context.state.evidence, phrases), is_copied=True)
+
+
+def _collaborators_results(context: RunContext) -> list[ToolResult]:
+    results = (step.result for step in context.state.steps if step.tool.startswith(COLLABORATOR_PREFIX))
+    return [result for result in results if result.success and isinstance(result.data, dict)]
+
+
+def _is_cited(context: RunContext, data: dict[str, Any]) -> bool:
+    return any(context.state.evidence.get(each["n"]) in context.draft.passages for each in data.get("sources", []))

@@ -1,0 +1,70 @@
+"""Dates, times, neighbouring rules, invented operands, and claims with no figure."""
+
+import pytest
+
+from tests.support.checking import checked
+
+PASSAGES = {
+    "Handbook > Article 7 Pay": "Wages are paid on the 25th of each month.\n"
+    "The payroll desk closes at 16:30 on Fridays.\nNight work earns a premium of one third.\n"
+    "The phone allowance is £30 a month.\nClaim expenses within 10 working days.",
+    "手冊 > 第 12 條 假別": "婚假八日，工資照給。\n喪假六日。\n事假期間不給工資。\n試用期間不得申請遠距工作。\n"
+    "出國進修須經總經理核准。\n年終獎金於一月二十日發放。",
+    "Travel > Rates": "| City | Hotel | Meals |\n| --- | --- | --- |\n"
+    "| Taipei | NT$3,500 | NT$600 |\n| Tainan | NT$2,400 | NT$500 |",
+    "Handbook > Cars": "Pool cars may be taken home only when the next trip starts before seven.",
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "code"),
+    [
+        ("When is payday?", "You are paid on the 25th [1].", "You are paid on the 15th [1].", "unsupported_figure"),
+        ("年終何時發？", "年終獎金在 1 月 20 日發放。[2]", "年終獎金在 2 月 20 日發放。[2]", "unsupported_figure"),
+        ("When does payroll close?", "At 4:30 pm on Fridays [1].", "At 5:30 pm on Fridays [1].", "unsupported_figure"),
+        ("薪資櫃檯幾點關？", "週五下午四點半。[1]", "週四下午四點半。[1]", "misplaced_figure"),
+        ("What is the night premium?", "It is 1/3 [1].", "It is two thirds [1].", "unsupported_figure"),
+        ("婚假規定在哪？", "依第十二條，婚假八日。[2]", "依第十三條，婚假八日。[2]", "unsupported_figure"),
+        ("What is the phone allowance?", "It is £30 per month [1].", "It is £30 per week [1].", "misplaced_figure"),
+        ("When must I claim expenses?", "In 10 working days [1].", "In 10 calendar days [1].", "misplaced_figure"),
+        ("婚假有幾天？", "婚假有 8 天。[2]", "婚假有 6 天。[2]", "misplaced_figure"),
+        ("What may a Tainan hotel cost?", "NT$2,400 [3].", "NT$3,500 [3].", "misplaced_figure"),
+        ("What do I get for meals in Taipei?", "NT$600 [3].", "NT$3,500 [3].", "misplaced_figure"),
+        (
+            "試用期能遠距嗎？",
+            "不行，試用期間不能申請遠距工作。[2]",
+            "試用期間可以申請遠距工作。[2]",
+            "unsupported_claim",
+        ),
+        ("事假有薪水吗？", "请事假期间不发工资。[2]", "请事假期间工资照发。[2]", "unsupported_claim"),
+        ("出國進修找誰核准？", "出國進修要由總經理核准。[2]", "出國進修要由人資主管核准。[2]", "unsupported_claim"),
+        (
+            "Can I take a pool car home?",
+            "Yes, if your next trip starts before seven [4].",
+            "Yes, you may take a pool car home [4].",
+            "unsupported_claim",
+        ),
+        ("婚假有幾天？", "婚假八日。[2] 如有疑問請洽人資。", "婚假八日，但配偶須為本國籍。[2]", "unsupported_claim"),
+        (
+            "Is there a phone allowance?",
+            "Yes, £30 a month [1].",
+            "A lost phone is replaced for free [1].",
+            "unsupported_claim",
+        ),
+    ],
+)
+def test_the_right_answer_passes_and_its_twin_does_not(encoders, question, right, wrong, code):
+    assert checked(encoders, PASSAGES, right, question) == []
+    assert checked(encoders, PASSAGES, wrong, question) == [code]
+
+
+def test_the_calculator_cannot_launder_a_number(encoders):
+    question = "What do 3 nights in a Taipei hotel come to?"
+    assert checked(encoders, PASSAGES, "NT$10,500 [3].", question, expression="3500 * 3") == []
+    assert checked(encoders, PASSAGES, "NT$12,000 [3].", question, expression="4000 * 3") == ["unsupported_figure"]
+
+
+def test_a_calculated_date_has_a_weekday(encoders):
+    for weekday, faults in (("Wednesday", []), ("Saturday", ["unsupported_figure"])):
+        answer, question = f"By {weekday}, April 1, 2026 [1].", "I spent it on 2026-03-22. By when must I claim?"
+        assert checked(encoders, PASSAGES, answer, question, expression="add_days(2026-03-22, 10)") == faults

@@ -1,0 +1,195 @@
+"""Whatever a model does, the asker gets a checked answer or the quoted rule."""
+
+import json
+
+import pytest
+
+from sopdesk import Delta, Upload
+from sopdesk.tools.fitting import tokens_in
+from tests.support.asking import ANSWER, QUESTION, SEARCH, cite, codes, events_of, every_provider, shown_text
+from tests.support.documents import as_user
+from tests.support.fake_models import call, say
+
+RULE = "三、二年以上三年未滿者，十日。"
+INVENTED = say("依法每年有 20 天特休。")
+WRITTEN = json.dumps({"name": "search_docs", "arguments": {"query": "特別休假"}}, ensure_ascii=False)
+
+
+@every_provider
+@pytest.mark.parametrize("first", [INVENTED, say("[not_found] 不知道。"), say("可以，特休隨時都能休。")])
+def test_the_desk_searches_for_a_model_that_did_not(model_desk, fake, provider, first):
+    fake.play(first, ANSWER)
+    events = events_of(model_desk(provider).ask_stream(QUESTION))
+    answer = events[-1]
+    assert (shown_text(events), answer.warnings, answer.citations[0].quote) == ("您有 10 天特休。[1]", [], RULE)
+    assert [step.arguments for step in answer.steps] == [{"query": QUESTION}] and answer.confidence > 0.65
+    assert fake.requests[-1].answers == [] and "Traditional Chinese" in fake.requests[-1].prompts[-1]
+
+
+def test_a_calculation_is_no_source(model_desk, fake):
+    fake.play(call("calculator", expression="2 * 10"), INVENTED, ANSWER)
+    assert [step.tool for step in model_desk().ask(QUESTION).steps] == ["calculator", "search_docs"]
+
+
+def test_small_talk_arithmetic_and_agents_with_no_documents_get_no_search(model_desk, fake):
+    desk = model_desk()
+    desk.agents.create("poet", tools=[])
+    desk.agents.publish("poet")
+    fake.play(say("Hello."), call("calculator", expression="12 * 4"), say("48"), say("Roses are red."))
+    answers = [desk.ask("Hello"), desk.ask("12 * 4 = ?"), desk.ask("Write me a poem", agent="poet")]
+    assert [(each.answer, each.warnings) for each in answers] == [("Hello.", []), ("48", []), ("Roses are red.", [])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        WRITTEN,
+        f"我來查詢。\n```json\n{WRITTEN}\n```",
+        f"<|tool_call|>[{WRITTEN}]",
+        '{"parameters": {"query": "特別休假"}, "name": "search_docs"}',
+        json.dumps({"type": "function", "function": {"name": "search_docs", "arguments": '{"query": "特別休假"}'}}),
+    ],
+)
+def test_a_call_written_as_json_is_run_and_never_shown(model_desk, fake, text):
+    fake.play(say(text), ANSWER)
+    events = events_of(model_desk().ask_stream(QUESTION))
+    assert [step.arguments for step in events[-1].steps] == [{"query": "特別休假"}] and events[-1].warnings == []
+    assert not [event for event in events if isinstance(event, Delta) and "{" in event.text]
+
+
+def test_a_written_call_passes_the_usual_guards(model_desk, fake, mailbox):
+    mail = {"to": ["hr@example.com"], "subject": "Hi", "body": "Hello"}
+    bad = ['{"name": "made up", "arguments": {}}', '{"name": "search_docs", "arguments": {"query": ']
+    fake.play(*map(say, bad), say(json.dumps({"name": "send_email", "arguments": mail})))
+    answer = model_desk(**mailbox.settings).ask("Mail HR")
+    assert [step.result.success for step in answer.steps] == [False, False]
+    assert (answer.status, answer.pending_approvals[0].arguments, mailbox.mails) == ("needs_approval", mail, [])
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        (cite("您有 21 天。[{n}]"), "unsupported_figure"),
+        (cite("您有 14 天。[{n}]"), "wrong_bracket"),
+        (cite("You get ten days of annual leave [{n}]."), "wrong_language"),
+        (cite("您这种情况可以请 10 天特别休假。[{n}]"), "wrong_language"),
+        (cite("您有 10 天特休。[{n}] 沒休完的特休可以轉讓給同事。[{n}]"), "unsupported_claim"),
+        (say("特休隨時都能休，不必申請。"), "uncited"),
+    ],
+)
+def test_what_is_not_mended_is_replaced_by_the_rule(model_desk, fake, reply, code):
+    desk = model_desk()
+    amy = as_user(desk, "amy")
+    fake.play(SEARCH, reply)
+    events = events_of(amy.ask_stream(QUESTION))
+    answer = events[-1]
+    assert (answer.status, codes(answer), len(fake.requests)) == ("answered", [code, "withheld"], 3)
+    assert shown_text(events) == answer.answer and answer.answer.startswith("語言模型的回答未通過查核")
+    assert RULE in [citation.quote for citation in answer.citations] and answer.is_sure
+    [kept] = desk.runs.get(answer.run_id).withheld
+    assert kept.faults[0].code == code and kept.draft not in amy.runs.get(answer.run_id).model_dump_json()
+
+
+def test_a_withheld_draft_goes_with_a_document_that_it_saw(model_desk, fake):
+    desk = model_desk()
+    fake.play(call("search_docs", query="hotel"), cite("A hotel costs NT$3,500, for 21 days [{n}].", "3,500"))
+    answer = desk.ask(QUESTION)
+    desk.documents.delete("travel.md")
+    assert RULE in desk.runs.get(answer.run_id).answer and "3,500" not in desk.runs.get(answer.run_id).model_dump_json()
+
+
+def test_an_invented_rule_on_an_uncovered_topic_is_not_shown(model_desk, fake):
+    fake.play(say("Yes, you may bring your dog on Fridays."))
+    answer = model_desk().ask("May I bring my dog to the office?")
+    assert "withheld" in codes(answer) and not answer.is_sure and "dog" not in answer.answer
+
+
+def test_a_true_statement_that_does_not_answer_is_unsure(model_desk, fake):
+    desk = model_desk()
+    fake.play(call("search_docs", query="hotel"), cite("A hotel costs at most NT$3,500 a night [{n}].", "3,500"))
+    answer = desk.ask("Can I fly business class?")
+    assert codes(answer) == ["unsure"] and answer.answer.startswith("I am not sure") and answer.confidence < 0.65
+    assert desk.gaps()[0].unsure == 1
+
+
+def test_a_rule_that_the_model_overlooked_is_still_shown(model_desk, fake):
+    fake.play(SEARCH, say("[not_found] 文件中沒有相關規定。"))
+    answer = model_desk().ask(QUESTION)
+    assert answer.status == "not_found" and RULE in answer.answer and answer.citations
+
+
+def test_an_asker_or_an_author_may_choose_the_language(model_desk, fake):
+    desk = model_desk()
+    desk.agents.create("english", prompt={"requirements": "Always answer in English."})
+    desk.agents.publish("english")
+    for question, agent in ((f"{QUESTION}請用英文回答。", None), (QUESTION, "english")):
+        fake.play(SEARCH, cite("You get ten days of annual leave [{n}]."))
+        assert "withheld" not in codes(desk.ask(question, agent=agent))
+
+
+def test_the_first_request_fits_a_small_model(model_desk, fake, mailbox):
+    model_desk(**mailbox.settings).ask("Hello")
+    body = fake.requests[0].body
+    assert len(body["tools"]) == 3 and tokens_in([body["messages"], body["tools"]]) < 1200
+
+
+SICK = Upload(
+    "sick.md", b"# Sick leave\n\nSick leave is 30 days a year, at half pay.\n\nSick leave may not be carried over."
+)
+CARRY_OVER, CARRIES_OVER = "Can I carry over sick leave?", say("Yes, unused sick leave carries over to next year.")
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        (CARRY_OVER, "Yes, you can [{n}]."),
+        (CARRY_OVER, "Yes. You get 30 days of sick leave a year [{n}]."),
+        (CARRY_OVER, "Sick leave may be carried over, so ask HR to arrange it [{n}]."),
+        (CARRY_OVER, "[not_found] Sick leave may be carried over [{n}]."),
+        ("Do I get paid for sick leave?", "No, unpaid [{n}]."),
+        ("Can I give my sick leave to a colleague?", "You can give your sick leave to a colleague [{n}]."),
+        ("How much sick leave do I get in Chinese New Year?", "病假每年有三十天，給半薪。[{n}]"),
+    ],
+)
+def test_a_wrong_answer_cannot_hide_behind_its_form(model_desk, fake, question, text):
+    (desk := model_desk()).ingest(SICK)
+    fake.play(call("search_docs", query="sick leave"), cite(text, "half pay"))
+    assert "withheld" in codes(desk.ask(question))
+
+
+@pytest.mark.parametrize("first", [call("list_files"), call("list_files", nope=1)], ids=["unrelated", "malformed"])
+def test_another_tool_is_no_source_for_a_rule(model_desk, fake, first):
+    (desk := model_desk()).ingest(SICK)
+    desk.agents.create("filer", tools=["search_docs", "list_files"])
+    fake.play(first, CARRIES_OVER)
+    assert "may not be carried over" in desk.ask(CARRY_OVER, agent="filer", agent_version="draft").answer
+
+
+def test_an_agent_must_ask_the_collaborator_that_has_the_documents(model_desk, fake):
+    (desk := model_desk()).agents.create("front", tools=[], collaborators=["default"])
+    fake.play(CARRIES_OVER)
+    assert codes(desk.ask(CARRY_OVER, agent="front", agent_version="draft")) == ["uncited", "withheld"]
+
+
+def test_a_guess_after_not_found_is_dropped(model_desk, fake):
+    fake.play(SEARCH, say("[not_found] The documents do not say. By law, dogs are allowed on Fridays."))
+    assert "dogs" not in model_desk().ask("May I bring my dog?").answer
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("Great, that is all I needed, thank you!", "You're welcome! Let me know if you need more."),
+        ("太好了，謝謝你的幫忙！", "不客氣！"),
+        ("I need some leave", "What kind of leave do you need?"),
+    ],
+)
+def test_courtesy_and_a_question_back_state_no_rule(model_desk, fake, question, text):
+    fake.play(say(text))
+    assert model_desk().ask(question).answer == text
+
+
+def test_a_flat_json_call_is_a_bad_call(model_desk, fake):
+    fake.play(say('{"name": "search_docs", "query": "leave"}'), say("Hello."))
+    answer = model_desk().ask("Hello")
+    assert (answer.answer, answer.steps[0].result.success) == ("Hello.", False)
