@@ -9,6 +9,7 @@ from sopdesk.checkup import Checkup
 from sopdesk.diagnostics.health import Health
 from sopdesk.diagnostics.models import check_models
 from sopdesk.errors import ConfigurationError, EmbedderMismatchError, StorageError
+from sopdesk.llm.choice import QUOTING
 from sopdesk.retrieval.search import Search
 from sopdesk.runs.monitoring import REGISTRY, declare
 from sopdesk.store import agents
@@ -41,6 +42,7 @@ def warm_up(service: AgentService) -> list[str]:
         faults.append(str(error))
     else:
         open_answerers(agent)
+        _ = agent.models[0].name != QUOTING and encoders.entailer
     encoders.reranker.score([("warm", "up")])
     encoders.embedder.embed_query("warm up")
     try:

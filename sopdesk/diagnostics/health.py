@@ -14,6 +14,7 @@ from sopdesk.access.credentials import Vault
 from sopdesk.checkup import Check
 from sopdesk.encoders.loading import FORMER_EMBEDDER, Encoders
 from sopdesk.errors import ConfigurationError, NewerDataError, SopdeskError, StorageError
+from sopdesk.llm.models import load_models
 from sopdesk.parsing.readers.libreoffice import find_program
 from sopdesk.settings import Settings
 from sopdesk.store import chunks, documents, jobs, knowledge_bases, tables
@@ -34,8 +35,8 @@ class Health:
     settings: Settings
 
     def checks(self) -> list[Check]:
-        tried = [self._database, self._disk, self._index, self._embedder, self._reranker, self._credentials]
-        tried += [self._sign_in, self._jobs, self._libreoffice, self._ocr]
+        tried = [self._database, self._disk, self._index, self._embedder, self._reranker, self._entailer]
+        tried += [self._credentials, self._sign_in, self._jobs, self._libreoffice, self._ocr]
         return [_check(each) for each in tried]
 
     def _database(self) -> str:
@@ -78,7 +79,23 @@ class Health:
 
     def _reranker(self) -> str:
         self.encoders.reranker.score([("leave", "Leave is paid.")])
-        return f"{self.settings.reranker} runs."
+        is_fitted = all(
+            getattr(self.settings, name) == Settings.model_fields[name].default for name in ("embedder", "reranker")
+        )
+        unfitted = " The confidence was fitted with other encoders, so check it with: sopdesk eval"
+        return f"{self.settings.reranker} runs.{'' if is_fitted else unfitted}"
+
+    def _entailer(self) -> str:
+        with self.database.reading() as connection:
+            if not (self.settings.model or load_models(connection)):
+                return "It is needed only with a language model."
+        if self.encoders.entailer is None and self.encoders.entailer_fault:
+            raise ConfigurationError(self.encoders.entailer_fault)
+        return (
+            f"{self.settings.entailer} runs."
+            if self.encoders.entailer
+            else "Off: claims with no figure are not checked."
+        )
 
     def _credentials(self) -> str:
         with self.database.reading() as connection:
