@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sopdesk.access import keys, sessions
-from sopdesk.access.callers import OPERATOR, Caller
+from sopdesk.access import keys, sessions, users
+from sopdesk.access.callers import OPERATOR, Caller, is_name
 from sopdesk.access.key_sessions import LINK, SESSION, KeySessions
 from sopdesk.errors import NotFoundError
 from sopdesk.settings import Settings
@@ -34,6 +34,14 @@ class Authentication:
         if self._settings.oidc_issuer and secret.count(".") == 2:
             return self.provider.bearer_of(secret)
         return keys.holder_of(self._database, secret)
+
+    def forwarded_by(self, sender: Caller, name: str) -> Caller:
+        """Always as a member: a header must not make anyone an admin, who may read everything."""
+        if sender.name not in self._settings.open_webui_users or not is_name(name):
+            return sender
+        with self._database.reading() as connection:
+            user = users.load(connection, name) or users.load(connection, name.lower())
+        return Caller(user.name, "member", tuple(user.groups), user.display_name) if user else sender
 
     def in_session(self, token: str) -> Caller:
         return self._by_key.caller_of(token) if token.startswith(SESSION) else sessions.caller_of(self._database, token)

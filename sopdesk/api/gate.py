@@ -23,6 +23,7 @@ _OPEN_PATHS = re.compile(
     r"/(healthz|readyz|docs|openapi\.json|sign-in|auth/(login|callback|key|link)|static/.*)"
     r"|/nb/a2a/[^/]+/\.well-known/agent-card\.json"
 )
+_KEY_IN_PATH = re.compile(r"(/nb/a2a/\w+)~([\w-]+)(/.*)")  # for a client that can send no header, as Nexent's
 SESSION_COOKIE = "sopdesk_session"
 FORWARDED = {
     "proto": r"https?",
@@ -44,8 +45,10 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             request = Request(scope)
+            if keyed := _KEY_IN_PATH.fullmatch(scope["path"]):
+                scope["path"], request.state.path_key = keyed[1] + keyed[3], keyed[2]
             receive = _limited(receive, request.headers, 1 + self._file_megabytes(scope["path"]))
-            if not _OPEN_PATHS.fullmatch(scope["path"]):
+            if keyed or not _OPEN_PATHS.fullmatch(scope["path"]):
                 try:
                     request.state.desk = await promptly(lambda: self._admit(request))
                 except SopdeskError as error:
@@ -67,6 +70,10 @@ class Gate:
         return desk
 
     def _desk_for(self, request: Request) -> Desk:
+        if path_key := getattr(request.state, "path_key", None):
+            if (desk := self._desk.with_key(path_key)).caller.role != "member":
+                raise ForbiddenError("Addresses end up in logs, so only a member's key may stand in one.")
+            return desk
         if "authorization" not in request.headers and (session := request.cookies.get(SESSION_COOKIE)):
             require_our_own_page(request, site_of(request, self._desk))
             return self._desk.with_session(session)

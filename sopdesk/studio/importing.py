@@ -12,10 +12,9 @@ from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.llm.models import load_models
 from sopdesk.store import agents
 from sopdesk.store.database import new_id
-from sopdesk.studio import checks
+from sopdesk.studio import checks, nexent
 from sopdesk.studio.bundles import Bundle, BundledAgent, BundledServer
 from sopdesk.studio.generating import free_name, suggested_name
-from sopdesk.studio.nexent import from_nexent
 from sopdesk.studio.servers import store_server
 from sopdesk.studio.structured import read_structured
 from sopdesk.studio.workbench import Workbench
@@ -73,9 +72,11 @@ def import_agents(bench: Workbench, file: Any, on_clash: OnClash) -> ImportRepor
 
 
 def _read(file: Any) -> tuple[Bundle, list[str]]:
-    given = read_structured(file, "The file")
+    content, notes = nexent.out_of_zip(file)
+    given = nexent.unwrapped(read_structured(content, "The file"))
     if "agent_info" in given:
-        return from_nexent(given)
+        bundle, lost = nexent.from_nexent(given)
+        return bundle, [*lost, *notes]
     if isinstance(given.get("format_version"), int) and given["format_version"] > 1:
         raise InvalidInputError("format_version: a newer sopdesk wrote this file. Upgrade sopdesk to import it.")
     bundle = validated(Bundle, given)

@@ -1,5 +1,8 @@
 """Turns an export of Nexent into one of ours, and says what could not be carried over."""
 
+import io
+import zipfile
+import zlib
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -10,6 +13,7 @@ from sopdesk.errors import InvalidInputError
 from sopdesk.retrieval.results import MAX_TOP_K
 from sopdesk.studio.bundles import MOST_AGENTS, Bundle, BundledAgent, BundledServer
 from sopdesk.studio.generating import free_name
+from sopdesk.studio.structured import MOST_MEGABYTES, read_structured
 from sopdesk.tools.remote.address import Address
 from sopdesk.tools.remote.servers import tool_name
 from sopdesk.validation import validated
@@ -23,6 +27,7 @@ _BUILT_IN = {
     "list_directory": "list_files",
     "read_file": "read_file",
     "create_file": "write_file",
+    "delete_file": "delete_file",
     "delete_item": "delete_file",
 }
 _BOOKKEEPING = {"agent_id", "tenant_id", "enabled", "model_id", "model_ids"}
@@ -61,6 +66,24 @@ class _Export(BaseModel):
     agent_id: int | str
     agent_info: dict[str, _Agent] = Field(max_length=MOST_AGENTS)
     mcp_info: list[_Server] | None = Field(None, max_length=100)
+
+
+def out_of_zip(file: Any) -> tuple[Any, list[str]]:
+    """An agent that has skills is exported as a ZIP. Returns its JSON, and notes."""
+    if not (isinstance(file, bytes) and file.startswith(b"PK")) or len(file) > MOST_MEGABYTES * 2**20:
+        return file, []
+    try:
+        with zipfile.ZipFile(io.BytesIO(file)) as archive:
+            name = min((name for name in archive.namelist() if name.rpartition("/")[2] == "agent.json"), key=len)
+            with archive.open(name) as content:
+                return content.read(MOST_MEGABYTES * 2**20 + 1), ["The ZIP's skills were not carried over."]
+    except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError) as error:
+        raise InvalidInputError("The file is a ZIP, but has no agent.json that can be read.") from error
+
+
+def unwrapped(given: dict[str, Any]) -> dict[str, Any]:
+    """Its API replies with {code, data}, where the data may be JSON in a string."""
+    return read_structured(given["data"], "data") if given.keys() >= {"code", "data"} else given
 
 
 def from_nexent(given: Any) -> tuple[Bundle, list[str]]:

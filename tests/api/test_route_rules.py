@@ -48,8 +48,8 @@ RULES = {
     "GET /console/runs/{run_id}": Rule("member"),
     "POST /console/ask": Rule("member", {"json": {"question": "Leave plan?"}}),
     "POST /console/runs/{run_id}/approvals/{approval_id}": Rule("member", {"json": {"approve": True}}),
-    "GET /console/runs/{run_id}/sources/{numbers}": Rule("member", status=404),  # it cites nothing
-    "GET /console/runs/{run_id}/sources/{numbers}/page.png": Rule("member", status=404),
+    "GET /console/runs/{run_id}/sources/{numbers}": Rule("member"),
+    "GET /console/runs/{run_id}/sources/{numbers}/page.png": Rule("member", status=404),  # it is no PDF
     "GET /knowledge": Rule("member"),
     "GET /knowledge/{name}": Rule("member"),
     "GET /knowledge/{name}/glossary": Rule("member"),

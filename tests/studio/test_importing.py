@@ -1,11 +1,14 @@
 import copy
+import io
 import json
+import zipfile
 
 import pytest
 
 from sopdesk.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError, SopdeskError
 from tests.support.documents import as_user
 from tests.support.fake_models import say
+from tests.support.http import problem, served
 from tests.support.outside import SIGNED_IN
 from tests.support.web import running_site
 
@@ -157,3 +160,18 @@ def test_a_file_can_neither_use_a_credential_nor_waive_an_approval(desk, exporte
     assert desk.tool_servers.get("rooms").read_only == []
     with pytest.raises(InvalidInputError, match=r"headers\.X-Trace"):
         desk.tool_servers.update("rooms", enabled=True)
+
+
+@pytest.mark.parametrize("form", ["zip", "wrapped", "wrapped as text"])
+def test_nexents_other_forms_of_export(desk, form):
+    export = {"agent_id": 1, "agent_info": {"1": {"name": "filer", "tools": [{"name": "delete_file"}]}}}
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
+        zipped.writestr("skills/a.zip", b"PK")
+        zipped.writestr("agent.json", json.dumps(export))
+    with served(desk, desk.keys.create("eve", role="editor").key) as http:
+        as_zip = {"content": archive.getvalue(), "headers": {"Content-Type": "application/zip"}}
+        wrapped = {"json": {"code": 0, "data": export if form == "wrapped" else json.dumps(export)}}
+        notes = http.post("/v1/agents/import", **as_zip if form == "zip" else wrapped).json()["notes"]
+        assert "agent.json" in problem(http.post("/v1/agents/import", **as_zip | {"content": b"PK\x03\x04"}), 422)
+    assert [tool.name for tool in desk.agents.get("filer").draft.tools] == ["delete_file"]
+    assert any("skills" in note for note in notes) == (form == "zip")

@@ -5,18 +5,21 @@ import time
 from collections.abc import AsyncGenerator
 from datetime import date
 from typing import Annotated, Any, Literal
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Header, Request, Response
 from pydantic import BaseModel, Field
 
-from sopdesk.answering.answers import Answer, Event, Started, final_answer
+from sopdesk.answering.answers import Answer, Event, Started, Usage, final_answer
 from sopdesk.answering.channels import Channel
 from sopdesk.api.gate import CallersDesk, site_of
 from sopdesk.api.problems import Problem
+from sopdesk.api.protocols import open_webui
 from sopdesk.api.protocols.as_text import as_text, without_sources
 from sopdesk.api.replies import RunReply, frame
 from sopdesk.errors import InvalidInputError, NotFoundError
 from sopdesk.retrieval.results import LONGEST_QUESTION
+from sopdesk.store.database import new_id
 from sopdesk.studio.views import PublishedAgent
 
 router = APIRouter(tags=["OpenAI-style"])
@@ -89,8 +92,12 @@ async def complete(
         raise InvalidInputError("messages: the last one must be the user's question.")
     if isinstance(last.content, list) and any(part.type != "text" for part in last.content):
         raise InvalidInputError("messages: only text is read here. Send files through /v1/attachments and /v1/ask.")
+    if chore := open_webui.reply_to_chore(last.text):
+        return CompletionReply(_without_a_run(chore, asked.model), asked, "", "")
     if (asked.response_format or {}).get("type", "text") != "text":
         raise InvalidInputError("response_format: only text can be given. /v1/ask replies in JSON.")
+    if email := request.headers.get(open_webui.USER_HEADER):
+        desk = await asyncio.to_thread(desk.asking_for, unquote(email))
     await asyncio.to_thread(desk.spend, "questions")
     events = desk.through(Channel("openai", _exchanges(before))).ask_stream(
         last.text,
@@ -147,6 +154,12 @@ class CompletionReply(RunReply):
     def _object(self, run: Started | Answer, kind: str, choices: list[Any], **extra: Any) -> dict[str, Any]:
         names = {"id": f"chatcmpl-{run.run_id}", "object": kind, "model": self._asked.model}
         return {**names, "created": self._created, "choices": choices, **extra}
+
+
+async def _without_a_run(text: str, agent: str) -> AsyncGenerator[Event, None]:
+    yield (started := Started(run_id=new_id(), conversation_id=""))
+    empty: dict[str, Any] = {"stop_reason": None, "agent_version": None, "citations": [], "steps": [], "warnings": []}
+    yield Answer(**dict(started), **empty, status="answered", answer=text, agent=agent, model="", usage=Usage())
 
 
 def _model(agent: PublishedAgent) -> Model:

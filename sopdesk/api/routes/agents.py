@@ -72,9 +72,9 @@ def generate_agent(brief: Brief, desk: CallersDesk) -> Generated:
 
 @router.post("/import", status_code=201)
 def import_agents(
-    file: Annotated[dict[str, Any], InBody()], desk: CallersDesk, on_clash: OnClash = "refuse"
+    file: Annotated[dict[str, Any] | bytes, InBody()], desk: CallersDesk, on_clash: OnClash = "refuse"
 ) -> ImportReport:
-    """The body is an export of sopdesk or Nexent."""
+    """The body is an export of sopdesk or Nexent: JSON, or Nexent's ZIP as application/zip."""
     return desk.agents.import_file(file, on_clash=on_clash)
 
 

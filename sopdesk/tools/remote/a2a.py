@@ -92,6 +92,9 @@ def _apply(event: a2a.StreamResponse, task: a2a.Task) -> None:
     elif event.HasField("artifact_update"):
         new = event.artifact_update.artifact
         known = next((each for each in task.artifacts if each.artifact_id == new.artifact_id), None)
+        so_far = _text(part for each in task.artifacts for part in each.parts)
+        if event.artifact_update.last_chunk and so_far and _text(new.parts) == so_far:
+            return  # Nexent ends a stream with all that it has sent
         if known is None:
             task.artifacts.append(new)
         elif event.artifact_update.append:
@@ -106,8 +109,12 @@ def _reply(task: a2a.Task) -> dict[str, Any]:
         last_words = [each.parts for each in task.history if each.role == a2a.Role.ROLE_AGENT][-1:]
         said = [each.parts for each in task.artifacts] or (said if said[0] else last_words)
     data = [MessageToDict(part.data) for parts in said for part in parts if part.HasField("data")]
-    text = "\n\n".join(filter(None, map(_text, said))) or (json.dumps(data, ensure_ascii=False) if data else "")
+    text = "\n\n".join(dict.fromkeys(filter(None, map(_text, said)))) or (
+        json.dumps(data, ensure_ascii=False) if data else ""
+    )
     state = a2a.TaskState.Name(task.status.state).removeprefix("TASK_STATE_").lower()
+    if state == "completed" and text.lstrip().startswith("Error:"):  # as Nexent reports a failure
+        state = "failed"
     ids = {"context_id": task.context_id or None, "task_id": task.id or None}
     return {"state": state, "text": text.strip(), "data": data, **ids}
 

@@ -68,7 +68,7 @@ def as_result(name: str, reply: PeerReply, context: ToolContext) -> dict[str, An
         # Never nothing, or what stood around a mark could close into a new one.
         return "".join(marker_of(cited[n]) if n in cited else f"［{n}］" for n in theirs) or "…"
 
-    text = ANY_MARK.sub(renumbered, cut(sourced.answer if sourced else reply.text, _MOST_TOKENS))
+    text = ANY_MARK.sub(renumbered, cut(sourced.answer, _MOST_TOKENS) if sourced else _end_of(reply.text))
     if not text.strip():
         raise ToolError("The outside agent gave no answer that can be read.")
     if status == "answered" and not passages:  # its own words are then the only source
@@ -84,6 +84,11 @@ def as_result(name: str, reply: PeerReply, context: ToolContext) -> dict[str, An
         "sources": [{"n": n, "document": each.document, "section": each.section} for n, each in passages.items()],
         **doubt_of(sourced.confidence if sourced else None, any(each.code == UNSURE for each in warnings)),
     }
+
+
+def _end_of(text: str) -> str:
+    """An agent's reasoning and logs come before its answer."""
+    return str(cut(text[::-1], _MOST_TOKENS))[::-1]
 
 
 def _sourced(reply: PeerReply) -> _Sourced | None:

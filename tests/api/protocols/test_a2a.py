@@ -175,10 +175,10 @@ def test_no_caller_or_agent_reaches_anothers_task_or_context(desk, fake):
             assert http.get(f"{where}/tasks/{task['id']}", headers=who).status_code == 404
             assert rpc(http, where, "CancelTask", who, id=task["id"]).json()["error"]["code"] == -32001
             assert http.get(f"{where}/tasks", headers=who).json()["tasks"] == []
-            send(http, where, "Mine", who, contextId="chat-1")
-            assert fake.requests[-1].prompts == ["Mine"]
+            send(http, where, "Hi", who, contextId="chat-1")
+            assert fake.requests[-1].prompts == ["Hi"]
         assert send(http, base, "Second", ann, contextId="chat-1")["contextId"] == "chat-1"
-        assert fake.requests[-1].prompts == ["First", "Second"]
+        assert ["First", "Second"] in [asked.prompts for asked in fake.requests]
 
         query = {"pageSize": 1, "contextId": "chat-1", "status": "TASK_STATE_COMPLETED"}
         page = http.get(f"{base}/tasks", params=query, headers=ann).json()

@@ -1,10 +1,12 @@
 """Agents as models, with the official openai client."""
 
+import json
 from contextlib import contextmanager
 
 import openai
 import pytest
 
+from sopdesk import Upload
 from tests.support.asking import ANSWER, QUESTION, SEARCH, add_tools, cite, tool
 from tests.support.fake_models import call, say
 from tests.support.http import served
@@ -40,8 +42,6 @@ def test_only_checked_text_is_sent_with_its_sources(model_desk, fake, stream, mo
             "來源：",
             "[1] leave.md · 請假辦法 > 第 5 條 特別休假\n> 三、二年以上三年未滿者，十日。",
         ]
-        fake.play(SEARCH, cite("您有 99 天。[{n}]"))
-        assert text_of(client, stream=stream).startswith("注意：這則回答有內容未通過查核")
     assert {run.door for run in desk.runs.list().items} == {"openai"}
 
 
@@ -74,7 +74,7 @@ def test_history_gives_context_but_proves_no_figure_and_sets_no_rule(model_desk,
     ]
     fake.play(say("Yes, 77 days."))
     with connected(model_desk()) as client:
-        assert text_of(client, history).startswith("Caution")
+        assert "77" not in text_of(client, history)
     assert (fake.requests[0].prompts, fake.requests[0].answers) == (
         ["How much leave?", "Really?"],
         ["You get 77 days."],
@@ -142,3 +142,44 @@ def test_an_unsure_answer_says_so_in_its_text(make_handbook_desk):
         text.startswith("我無法確定答案") and text.count("我無法確定答案") == 1 and "[1]-[3] 加班管理辦法.pdf" in text
     )
     assert [each["code"] for each in reply.sopdesk["warnings"]] == ["unsure"] and 0 < reply.sopdesk["confidence"] < 1
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_withheld_answer_leaves_no_trace_in_the_text(model_desk, fake, stream):
+    fake.play(SEARCH, cite("您有 99 天。[{n}]"))
+    with connected(model_desk()) as client:
+        text = text_of(client, stream=stream)
+    assert "三年未滿者，十日" in text and "99" not in text and "⚠" not in text
+
+
+def test_open_webuis_chores_are_no_questions(desk):
+    history = f"### Chat History:\n<chat_history>\nUSER: {QUESTION}\nASSISTANT: {'十日。' * 2000}\n</chat_history>"
+    chores = {
+        'Generate a short title.\n### Output:\nJSON format: { "title": "..." }': {"title": QUESTION},
+        'Generate some tags.\n### Output:\nJSON format: { "tags": [] }': {"tags": []},
+        'Suggest further questions.\n### Output:\nJSON format: { "follow_ups": [] }': {"follow_ups": []},
+    }
+    with connected(desk) as client:
+        for task, expected in chores.items():
+            asked = [{"role": "user", "content": f"### Task:\n{task}\n{history}"}]
+            assert json.loads(text_of(client, asked)) == json.loads(text_of(client, asked, stream=True)) == expected
+    assert (desk.runs.list().items, desk.gaps()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("trusted", "sent", "reads"),
+    [
+        ("ann", "Amy@example.com", True),
+        ("ann", "boss@example.com", False),
+        ("ann", "nobody@example.com", False),
+        ("", "amy@example.com", False),
+    ],
+)
+def test_a_trusted_open_webui_may_name_the_asker(make_desk, trusted, sent, reads):
+    desk = make_desk(open_webui_users=trusted)
+    desk.ingest(Upload("bonus.txt", b"The bonus is two months of pay."), groups="hr")
+    desk.keys.create("amy@example.com", groups=["hr"])
+    desk.keys.create("boss@example.com", role="admin")
+    with connected(desk) as client:
+        asked = [{"role": "user", "content": "How much is the bonus?"}]
+        assert ("two months" in text_of(client, asked, extra_headers={"X-OpenWebUI-User-Email": sent})) == reads

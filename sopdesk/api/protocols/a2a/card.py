@@ -12,7 +12,12 @@ from sopdesk.studio.views import PublishedAgent
 
 async def card_reply(request: Request, desk: Desk, agent: PublishedAgent) -> Response:
     card = _card(agent, site_of(request, desk))
-    [route] = create_agent_card_routes(card, cache_control="public, max-age=3600")
+    if key := getattr(request.state, "path_key", None):
+        for interface in card.supported_interfaces:
+            interface.url = interface.url.replace(f"/{agent.id}", f"/{agent.id}~{key}")
+        card.security_schemes.clear()
+        del card.security_requirements[:]
+    [route] = create_agent_card_routes(card, cache_control="no-store" if key else "public, max-age=3600")
     reply: Response = await route.endpoint(request)
     # Or one caller's headers could put another address into a shared cache, and draw everyone's keys there.
     reply.headers["Vary"] = ", ".join(["Forwarded", *(f"X-Forwarded-{name.title()}" for name in FORWARDED)])
