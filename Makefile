@@ -11,7 +11,7 @@ PIP := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.t
 CHECK_PYTHON := import sys; v = sys.version_info[:2]; (3, 11) <= v <= (3, 14) or sys.exit( \
 	"sopdesk needs Python 3.11 to 3.14, not %d.%d. Try: rm -rf .venv; make run PYTHON=python3.14" % v)
 
-.PHONY: run test test-llama lint install
+.PHONY: run test test-llama benchmark-model llama lint install
 
 run: install
 	$(BIN)/sopdesk demo
@@ -19,12 +19,17 @@ run: install
 test: install
 	$(BIN)/python -m pytest --numprocesses $(WORKERS)
 
-# The loop against a real llama.cpp server. Needs `llama-server` on the PATH, or micromamba to install it (1 GB).
-test-llama: install
+# The next two need `llama-server` on the PATH, or micromamba to install it (1 GB).
+test-llama: llama
+	PATH="$$PATH:$(CURDIR)/.venv/llama/bin" $(BIN)/python -m pytest tests/llama/against_llama.py
+
+benchmark-model: llama
+	PATH="$$PATH:$(CURDIR)/.venv/llama/bin" $(BIN)/python -m benchmarks.real_model
+
+llama: install
 	$(PIP) gguf
 	command -v llama-server || test -x .venv/llama/bin/llama-server || \
 		micromamba create -y -p $(CURDIR)/.venv/llama -c conda-forge "llama.cpp=*=cpu*"
-	PATH="$$PATH:$(CURDIR)/.venv/llama/bin" $(BIN)/python -m pytest tests/llama/against_llama.py
 
 lint: install
 	$(BIN)/ruff check .

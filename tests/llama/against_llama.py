@@ -1,48 +1,25 @@
 """The loop against a real llama.cpp server: `make test-llama`. It tests the wire formats, not the tiny model's wit."""
 
-import socket
-import subprocess
 from pathlib import Path
 
-import httpx
 import pytest
 
 from sopdesk import Upload
 from sopdesk.settings import load_settings
-from tests.llama.smollm import convert
+from tests.llama.converting import convert
+from tests.llama.server import llama_server
 from tests.support.asking import TRAVEL, events_of, shown_text
-from tests.support.programs import require_program
-from tests.support.waiting import PATIENCE, wait_until
 
 QUESTION = "What does a hotel cost?"
 
 
 @pytest.fixture(scope="module")
 def llama_url():
-    program, weights = require_program("llama-server"), load_settings().cache / "smollm2-135m-instruct.gguf"
+    weights = load_settings().cache / "smollm2-135m-instruct.gguf"
     if not weights.exists():
-        weights.parent.mkdir(parents=True, exist_ok=True)
-        convert(weights)
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} -t 1 -c 4096 -np 1 --jinja --offline --no-webui --temp 0".split()
-    template, url = Path(__file__).with_name("few_shot.jinja"), f"http://127.0.0.1:{port}"
-    server = subprocess.Popen([program, "-m", weights, "--chat-template-file", template, *options])
-
-    def is_ready():
-        assert server.poll() is None, "llama-server stopped"
-        try:
-            return httpx.get(f"{url}/health", timeout=PATIENCE).is_success
-        except httpx.TransportError:
-            return False
-
-    try:
-        wait_until(is_ready)
+        convert("HuggingFaceTB/SmolLM2-135M-Instruct", weights)
+    with llama_server(weights, "-t", "1", "--chat-template-file", Path(__file__).with_name("few_shot.jinja")) as url:
         yield url
-    finally:
-        server.terminate()
-        server.wait()
 
 
 @pytest.fixture(params=["openai-compatible", "anthropic"])
