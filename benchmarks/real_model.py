@@ -14,7 +14,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sopdesk import Answer, Desk
+from sopdesk.agent.checks.statements import opens_with_a_gap
 from sopdesk.answering.answers import FAULTS
+from sopdesk.answering.drafts import Draft
 from sopdesk.evaluation.questions import Question, read_questions
 from sopdesk.evaluation.scoring import shows_evidence
 from sopdesk.settings import load_settings
@@ -35,12 +37,16 @@ def chosen(file: Path, count: int) -> list[Question]:
 
 
 def judged(question: Question, answer: Answer) -> dict[str, bool]:
-    """Right is as in `sopdesk eval`: the citations show the evidence, or with none, the answer is not sure."""
+    """Right is as in `sopdesk eval`: the citations show the evidence, or with none, the answer is not sure.
+
+    An answer that cites the evidence, yet says that the documents do not tell, is not right.
+    """
     codes = {warning.code for warning in answer.warnings}
     shows = shows_evidence(question, [citation.quote for citation in answer.citations])
     own_words = answer.answer.partition("\n\n")[0] if "\n> " in answer.answer else answer.answer
+    denies = opens_with_a_gap(Draft(own_words.rpartition("\n\n")[2]))
     return {
-        "right": shows if question.evidence else not answer.is_sure,
+        "right": shows and not denies if question.evidence else not answer.is_sure,
         "sure": answer.is_sure,
         "sure and wrong": answer.is_sure and not shows,
         "withheld": "withheld" in codes,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from sopdesk.agent.checks.reports import other_tools
-from sopdesk.agent.checks.statements import admits_a_gap, statements_of
+from sopdesk.agent.checks.statements import admits_a_gap, opens_with_a_gap, statements_of
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.grounding import needs_source, own_finding
 from sopdesk.agent.quoting import relay
@@ -22,6 +22,9 @@ from sopdesk.tools.base import COLLABORATOR_PREFIX
 _PASSES_RIGHTLY = 0.9  # about the share of checked answers that are right, when few are wrong to begin with
 _AGREEMENT_ODDS = 2.5  # the model could have said that it found nothing, and chose the same section as search
 _IN_DOUBT = 0.5
+_OVERLOOKED = Notice(
+    code="unsupported_claim", message="It says that the documents do not tell, and search found a rule."
+)
 
 
 async def settle(context: RunContext, faults: Sequence[Notice]) -> None:
@@ -72,6 +75,8 @@ async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
 
 async def _judged(context: RunContext, phrases: Phrases) -> Draft:
     draft, finding = context.draft, await own_finding(context)
+    if finding and finding.verdict == "sure" and opens_with_a_gap(draft):
+        return await _withheld(context, [_OVERLOOKED], phrases)
     told = [result.data for result in _collaborators_results(context) if _is_cited(context, result.data)]
     if told or not finding:
         confidence = min((data["confidence"] for data in told if data.get("confidence") is not None), default=None)

@@ -10,7 +10,7 @@ from sopdesk.text.numerals import parse_number
 
 Kind = Literal["time", "date", "month", "day", "weekday"]
 
-_N = r"(?<![\d.,零〇一二两三四五六七八九十百])(?:\d{1,2}(?!\d)|[一二两三四五六七八九十廿卅]{1,3})"
+_N = r"(?<![\d.,零〇一二两三四五六七八九十百])(?:\d{1,2}(?!\d)|[零一二两三四五六七八九十廿卅]{1,3})"
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
@@ -18,7 +18,9 @@ _MONTH = (
 )
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_NTH = rf"(?:(?<!\d)\d{{1,2}}(?:st|nd|rd|th)|{'|'.join(ORDINALS[1:])}|fifteenth|twentieth)\b"
+_TEENS = "eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+_DAYS = [*ORDINALS, *_TEENS.split(), *(f"twenty-{each}" for each in ORDINALS[:9]), "thirtieth", "thirty-first"]
+_NTH = rf"(?:(?<!\d)\d{{1,2}}(?:st|nd|rd|th)|{'|'.join(_DAYS[1:])})\b"
 _PART = r"(?P<part>[上中下]午|[早晚]上|凌晨|清晨|早晨|傍晚|[晚夜]间|深夜|半夜|[早晚])? ?"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\b\.?)"
 
@@ -72,14 +74,16 @@ def find_moments(text: str) -> list[Moment]:
 
 def ordinal_value(word: str) -> int:
     """Of a folded number or ordinal, or 0."""
-    named = {name: n for n, name in enumerate(ORDINALS, 1)} | {"fifteenth": 15, "twentieth": 20}
+    named = {name: n for n, name in enumerate(_DAYS, 1)}
     return named.get(word) or int(parse_number(re.sub(r"(?<=\d)(?:st|nd|rd|th)", "", word)) or 0)
 
 
 def _values(kind: Kind, match: re.Match[str]) -> Iterator[int]:
     said = {name: text.strip() for name, text in match.groupdict().items() if text}
     if kind == "time":
-        yield from _minutes(said, match[0])
+        yield from _minutes(
+            said, match[0], bool(re.search(r"[点时分半] ?[至到~-] ?$", match.string[: match.start()][-4:]))
+        )
     elif kind == "weekday":
         day = said["weekday"]
         yield _WEEKDAYS.index(day[:3]) if day.isascii() else min("一二三四五六日天".index(day), 6)
@@ -90,15 +94,15 @@ def _values(kind: Kind, match: re.Match[str]) -> Iterator[int]:
             yield {"date": 100 * month + day, "month": month, "day": day}[kind]
 
 
-def _minutes(said: dict[str, str], written: str) -> Iterator[int]:
+def _minutes(said: dict[str, str], written: str, ends_a_range: bool) -> Iterator[int]:
     if "hour" not in said:
         yield 0 if said.get("noon") == "midnight" else 720
         return
     hour, part, given = ordinal_value(said["hour"]), said.get("part", "") + said.get("half", ""), said.get("minute", "")
     minute = 30 if given == "半" else ordinal_value(given.removesuffix("分"))
-    if hour > 24 or (written.strip() in ("一点", "一时", "两点", "三点") and not part):  # a little; two points
-        return
-    if hour > 12 or said["hour"].startswith("0"):
+    if hour > 24 or (written.strip() in ("一点", "一时", "两点", "三点") and not (part or ends_a_range)):
+        return  # a little; two points
+    if hour > 12 or said["hour"].startswith(("0", "零")):
         hours = [hour]
     elif re.search("下|晚|p", part) or (part == "中午" and hour < 11) or (re.search("夜", part) and hour > 5):
         hours = [0 if hour == 12 and re.search("晚|夜", part) else hour % 12 + 12]

@@ -68,7 +68,8 @@ _BEFORE = "|".join(f"(?P<{u.name}>{u.before})" for u in UNITS.values() if u.befo
 _AFTER = "|".join(f"(?P<{u.name}>{u.after})" for u in UNITS.values() if u.after)
 _UNIT_BEFORE = re.compile(rf"(?<![a-z])(?:{_BEFORE}) ?\Z")
 _UNIT_AFTER = re.compile(
-    rf"(?: ?\(不?含\))?[ -]?(?:full |whole |calendar |consecutive |completed )?(?:{_AFTER})(?![a-z])"
+    r"(?: ?\(不?含\))?[ -]?(?:(?:full|whole|calendar|consecutive|completed|(?:un)?paid|extra|additional|further) )?"
+    rf"(?:{_AFTER})(?![a-z])"
 )
 _START = re.compile(
     rf"{NUMBER}|(?P<half>半|\bhalf an?\b)|(?P<article>\ban?(?= (?:year|month|week|day|hour|decade)\b))",

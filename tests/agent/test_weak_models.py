@@ -193,3 +193,9 @@ def test_a_flat_json_call_is_a_bad_call(model_desk, fake):
     fake.play(say('{"name": "search_docs", "query": "leave"}'), say("Hello."))
     answer = model_desk().ask("Hello")
     assert (answer.answer, answer.steps[0].result.success) == ("Hello.", False)
+
+
+def test_a_model_that_overlooks_the_answer_which_it_cites_is_withheld(model_desk, fake):
+    fake.play(SEARCH, cite("文件中沒有提到這種情況的特休天數。[{n}]"))
+    answer = model_desk().ask(QUESTION)
+    assert "withheld" in codes(answer) and RULE in answer.answer and "沒有提到" not in answer.answer

@@ -18,14 +18,16 @@ from sopdesk.text.terms import terms
 
 _FOLLOWS, _SURELY_FOLLOWS, _DENIED, _PLAINLY = 0.1, 0.6, 0.5, 0.8
 _NEAREST, _MOST_TRIED = 3, 8  # facts
-_FEWEST_WORDS = 2  # with fewer it only gives a figure
+_FEWEST_WORDS = 2
 _IN_ITS_WORDS = 0.8  # of a statement's terms
 _VERDICT = re.compile(r"^(?:yes|no|不?可以|不行|不能|没?有的?|不?会|是的|不?需要|不用)(?:[,.。!;:] ?|$)")
 _ASKING = re.compile(r"[^,.。;?]*(?:\?|[吗呢]$)|^[^,.。;]*$")  # what is asked must not count as given
 _ATTRIBUTION = re.compile(
     r"^(?:(?:根据|依据?|依照|按照)[^,。]{0,40}(?:规定|办法|流程|程序|政策|手册|制度|文件|[条》步])[^,。]{0,12}"
-    r"|(?:according to|under|as per|based on|as (?:stated|specified|outlined) in) [^,]{1,80}),"
+    r"|(?:according to|under|as per|based on|as (?:stated|specified|outlined) in) [^,]{1,80})(?:,|(?<=》)$)"
 )
+_PRONOUN = re.compile(r"(?:it|they|that|this)\b")
+_CONJUNCTION = re.compile(r"^ *(?:and|but|so|since|as|because|while)? *")
 _UNPAID = re.compile(
     r"无薪|不(?:给|发|支|计)[给发付]?(?:薪|工资)|没有?(?:薪|工资)|(?<![不免])(?<!不[会被])扣(?:全)?薪|自费|不予?报销|自[行己](?:负|承)担"
     r"|\b(?:unpaid|without pay|no pay|not (?:be )?(?:paid|reimbursed))\b"
@@ -36,18 +38,22 @@ _PAID = re.compile(
 )
 _RESTRICTION = re.compile(
     r"\b(?:only (?:if|when|after|with|for|to|where)|provided|unless|subject to|on condition|as long as"
-    r"|after (?=probation|\d)|with (?:\w+ ){0,3}(?:approval|permission|consent))[^,.;]{3,80}"
-    r"|(?:只有|只要|仅限|(?<![期为上下时年权不无此]) ?限(?![额度制于期])|除非|前提是)[^,。;]{1,20}"
+    r"|(?:above|over|more than) (?=[£$€])|after (?=probation|\d)"
+    r"|with (?:\w+ ){0,3}(?:approval|permission|consent))[^,.;]{3,80}"
+    r"|(?:只有|只要|仅[限发适供]|(?<![期为上下时年权不无此]) ?限(?![额度制于期])|除非|前提是)[^,。;]{1,20}"
     r"|[^,。;]{2,20}(?:始[得可]|方[可能]|才[可能])"
     r"|[须需应]?经[^,。;]{1,12}(?:同意|核准|批准|许可|审批)|(?<![不未])满 ?[\d一二两三四五六七八九十半]{1,3} ?个?[年月]"
 )
+_FURTHER_CONDITION = re.compile(r"且[^,。;的]{2,12}(?=的|者)")
+_APPROVAL = re.compile("同意|核准|批准|许可|审批|签核")
 _HEDGE = re.compile(
     r"\b(?:if|when|once|after|only|provided|unless|subject|long as|must|need\w*|requir\w+"
     r"|approv\w+|but|except|since|because)\b"
     r"|[须需若但满限经]|如果|只[要有]|除非|前提|才|始得|方可|条件|同意|核准|批准|的话|[者后]"
 )
 _GRANTS = re.compile(
-    r"^(?:yes\b|可以|有的?,|能,|是的)|\b(?:may|can|are allowed to)\b(?! ?not|'t)|(?<![不])(?:可以|可申请|得申请)"
+    r"^(?:yes\b|可以|有的?,|能,|是的)|^(?:any|all|every)\w*\b|\b(?:may|can|are allowed to)\b(?! ?not|'t)"
+    r"|(?<![不])(?:可以|可申请|得申请)"
 )
 
 
@@ -56,16 +62,20 @@ def unsupported_claims(
 ) -> Iterator[Notice]:
     """`given` is what the asker and the tools have supplied."""
     for statement in (each for each in statements if each.facts and (each.states_a_rule or _pay_in(each.text))):
-        about = statement.text if statement.states_a_rule else f"{question} {statement.text}"
+        stands_alone = statement.states_a_rule and not _PRONOUN.match(fold(statement.text))
+        about = statement.text if stands_alone else f"{question} {statement.text}"
         facts = [fact for _, fact in statement.ranked(about, encoders.reranker)]
-        if (entailer := encoders.entailer) and not _follows(
-            _hypothesis(statement, facts, question, given), facts, question, entailer
+        hypothesis, entailer = _hypothesis(statement, facts, question, given), encoders.entailer
+        if entailer and not (
+            _follows(hypothesis, facts, question, entailer) or _each_clause_follows(hypothesis, facts, entailer)
         ):
             yield _fault(statement, "is not what the cited passage says")
         elif _turns_pay_round(statement.text, facts[0]):
             yield _fault(statement, f"is the opposite of “{facts[0].text[:200]}”")
         elif condition := _dropped_condition(statement, facts[0], answer, question):
             yield _fault(statement, f"leaves out the condition “{condition}”")
+        elif condition := _added_condition(statement, question):
+            yield _fault(statement, f"adds the condition “{condition}”")
 
 
 def wrong_verdict(said: Draft, question: str, encoders: Encoders) -> Iterator[Notice]:
@@ -115,7 +125,7 @@ def _hypothesis(statement: Statement, facts: Sequence[Fact], question: str, give
         for figure in figures:
             form = next((written for each, written in quantities if same(each, figure.quantity)), figure.written)
             clause = clause.replace(figure.written, form)
-        for moment in moments:
+        for moment in moments if is_chinese(clause) == is_chinese(" ".join(texts)) else ():
             clause = clause.replace(
                 moment.written, next((d.written for d in details if moment.is_among([d])), moment.written)
             )
@@ -125,7 +135,7 @@ def _hypothesis(statement: Statement, facts: Sequence[Fact], question: str, give
 
 def _follows(hypothesis: str, facts: Sequence[Fact], question: str, entailer: Entailer) -> bool:
     """A long premise confuses the entailer, so the nearest fact is tried first, and the others only if need be."""
-    if sum(1 if term.isascii() else 0.25 for term in terms(hypothesis) if term.isalpha()) < _FEWEST_WORDS:
+    if _only_gives_a_figure(hypothesis):
         return True
     nearest = sorted(facts[:_NEAREST], key=lambda fact: fact.line)
     together = " ".join(dict.fromkeys(part for fact in nearest for part in (fact.heading, fact.lead_in, fact.text)))
@@ -139,9 +149,26 @@ def _follows(hypothesis: str, facts: Sequence[Fact], question: str, entailer: En
         max(each.entailment for each in tried) >= _FOLLOWS or _has_its_words(hypothesis, premises[2])
     ):
         return True
-    others = entailer.infer([(_plain(fact.in_context), hypothesis) for fact in facts[1:_MOST_TRIED]])
     is_translated = is_chinese(hypothesis) != is_chinese(together)  # then the nearest fact is often missed
+    rest = facts[1 : None if is_translated else _MOST_TRIED]
+    others = entailer.infer([(_plain(fact.in_context), hypothesis) for fact in rest])
     return (is_translated or not is_denied) and any(each.entailment >= _SURELY_FOLLOWS for each in others)
+
+
+def _each_clause_follows(hypothesis: str, facts: Sequence[Fact], entailer: Entailer) -> bool:
+    """A sentence may join two facts, and the entailer reads one at a time."""
+    clauses, premises = CLAUSE.findall(hypothesis), [_plain(fact.in_context) for fact in facts[:_MOST_TRIED]]
+
+    def follows(clause: str) -> bool:
+        inferred = entailer.infer([(premise, _CONJUNCTION.sub("", clause)) for premise in premises])
+        return any(each.entailment >= _SURELY_FOLLOWS for each in inferred)
+
+    claims = [clause for clause in clauses if not _only_gives_a_figure(clause)]
+    return len(clauses) > 1 and not _RESTRICTION.search(hypothesis) and all(map(follows, claims))
+
+
+def _only_gives_a_figure(text: str) -> bool:
+    return sum(1 if term.isascii() else 0.25 for term in terms(text) if term.isalpha()) < _FEWEST_WORDS
 
 
 def _has_its_words(hypothesis: str, premise: str) -> bool:
@@ -165,12 +192,29 @@ def _turns_pay_round(statement: str, fact: Fact) -> bool:
 
 
 def _dropped_condition(statement: Statement, fact: Fact, answer: str, question: str) -> str:
-    """Only where the answer grants something with no reserve at all, and the question does not meet the condition."""
-    if not _GRANTS.search(fold(statement.text)) or _HEDGE.search(fold(answer)):
+    """Only where the answer grants something, and neither it nor the question takes the condition up."""
+    is_comparable = is_chinese(answer) and is_chinese(fact.text)  # its characters would show in any rewording
+    if not _GRANTS.search(fold(statement.text)) or (_HEDGE.search(fold(answer)) and not is_comparable):
         return ""
     mentioned = set(terms(f"{answer} {question}"))
     for found in _RESTRICTION.finditer(fold(fact.text)):
         own = set(terms(found[0]))
-        if len(own & mentioned) < len(own) / 2:
+        is_restated = any(map(Source([answer]).has, find_quantities(found[0]))) or all(
+            map(_APPROVAL.search, (found[0], fold(answer)))
+        )
+        if len(own & mentioned) < len(own) / 2 and not is_restated:
             return fact.text[found.start() : found.end()].strip()
+    return ""
+
+
+def _added_condition(statement: Statement, question: str) -> str:
+    """One that is in words which neither the cited passages nor the question have."""
+    sources = " ".join(fact.in_context for fact in statement.facts)
+    if is_chinese(sources) != is_chinese(statement.text):
+        return ""
+    known, folded = set(terms(f"{sources} {question}")), fold(statement.text)
+    for found in (*_RESTRICTION.finditer(folded), *_FURTHER_CONDITION.finditer(folded)):
+        own = {term for term in terms(_HEDGE.sub(" ", found[0])) if term.isascii() or len(term) > 1}
+        if len(own) >= _FEWEST_WORDS and not own & known:
+            return statement.text[found.start() : found.end()].strip()
     return ""

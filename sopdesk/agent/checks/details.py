@@ -32,7 +32,7 @@ _ROLES = {
     "hr": r"(?:人资|人事|人力资源|(?<![a-z])hr(?![a-z-]))(?: ?部门?| ?处)?"
     r"(?: ?(?:主管|经理|总监|manager|director|head))?"
     r"|\b(?:human resources|people (?:ops|operations|team))(?: manager| director)?",
-    "finance": r"(?:财务|会计|出纳)部?(?:主管|经理|总监|长)?"
+    "finance": r"(?:财务|会计(?![入算为在到])|出纳)部?(?:主管|经理|总监|长)?"
     r"|\b(?:finance|accounting|accountant|cfo)(?: manager| director)?\b",
     "plant manager": r"厂长|\b(?:plant|factory) (?:manager|director|head)\b",
     "store manager": r"店长|\b(?:store|shop) manager\b",

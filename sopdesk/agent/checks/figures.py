@@ -34,6 +34,7 @@ _FRACTION = re.compile(
     rf"|(?P<price>{_COUNT}{{1,2}}|\d(?:\.?\d)? ?)折(?![扣算抵旧])|(?<![\d/.])(?P<above>[1-4])/(?P<below>[2-5])(?![\d/])"
     rf"|\b(?P<count>one|two|three|four|a(?= \w+ of))[ -](?P<named>{'|'.join(_PARTS)})s?\b(?![ -]part| of an hour)"
     r"|(?P<half>[折减]半|一半|半薪|\bhalf(?= (?:pay|of|your|the|their)\b))|(?P<all>全薪|\bfull pay\b)"
+    rf"|\btime[ -]and[ -](?:a|one)[ -](?P<on_top>half|{'|'.join(_PARTS)})\b"
 )
 _HOUR_PART = re.compile(r"\b(a|one|three)[ -]quarters? of an hour|(一|三)刻钟")
 # Shares that a source may name in other ways than an answer does.
@@ -76,6 +77,10 @@ class Source:
             replace(_NONE, value=Decimal(n), unit=unit)
             for words, (n, unit) in _SPANS.items()
             if words.search(fold(text))
+        ]
+        whole_days = (each for each in self._quantities if each.unit == "hour" and not each.value % 24)
+        self._quantities += [
+            replace(each, value=each.value / 24, unit="day") for each in whole_days if each.value <= 96
         ]
         self._shares = {each.value / 100 for each in percents if each.unit == "percent"}
         self._shares |= {1 - each.quantity.value / 100 for each in fractions if each.written.endswith("折")}  # 12% off
@@ -168,6 +173,8 @@ def fractions_in(text: str) -> list[Figure]:
 def _share(match: re.Match[str]) -> Decimal:
     if match["half"] or match["all"]:
         return Decimal("0.5") if match["half"] else Decimal(1)
+    if match["on_top"]:
+        return 1 + Decimal(1) / _PARTS.get(match["on_top"], 2)
     if match["price"]:  # 八八折 is 88%
         return Decimal("0." + "".join(str(parse_number(digit) or "") for digit in match["price"]) + "0")
     part = parse_number(match["part"] or match["tenths"] or match["above"] or match["count"]) or Decimal(1)

@@ -19,7 +19,8 @@ _PERIODS = {
     "day": r"每[日天晚夜班]|/ ?(?:[日天晚班]|day|night)|[一按][日天晚](?= ?\d)"
     r"|\b(?:(?:per|an?|each) (?:day|night|shift)|daily)\b",
     "week": r"每[周星]|/ ?(?:周|week)|\b(?:(?:per|a|each|every) week|weekly)\b",
-    "month": r"每个?月|/ ?(?:月|month)|按月|\b(?:(?:per|a|each|every) month|monthly)\b",
+    "month": r"每个?月|/ ?(?:月|month)|按月|(?<![\d一二三四五六七八九十个])月(?=[缴付领])"
+    r"|\b(?:(?:per|a|each|every) month|monthly)\b",
     "year": r"每一?年|/ ?(?:年|year)|[全一]年(?![半以未])"
     r"|\b(?:(?:per|a|each|every) (?:calendar )?(?:year|annum)|yearly|annually)\b",
 }

@@ -147,6 +147,10 @@ def admits_a_gap(text: str) -> bool:
     return bool(_GAP.search(fold(text)))
 
 
+def opens_with_a_gap(said: Draft) -> bool:
+    return any(admits_a_gap(each.text) for each in statements_of(said)[:1])
+
+
 def shared_words(about: str, texts: Sequence[str]) -> list[float]:
     """How much of it each text has. A word that they all have tells nothing, and a number is what is in doubt."""
     asked = {term for term in terms(about) if not _NUMERAL.search(term)}

@@ -53,7 +53,7 @@ def tool_figures_of(state: RunState, sources: Sequence[str]) -> ToolFigures:
             worked.spans.extend(_spans(expression, state.today))
             if minuend := _MINUEND.match(expression):
                 worked.minuends.append(Quantity(Decimal(minuend[1]), "number", 0, 0))
-            results = [result for result in results if result not in given]
+            results = [*(result for result in results if result not in given), *_on_the_way(expression, state.today)]
         worked.given.extend(text.replace("/", " ÷ ") for text in given)  # 36000/30/8 would read as a date
         worked.results.extend(results)
     return worked
@@ -64,9 +64,16 @@ def _invented(expression: str, source: Source) -> Iterator[str]:
         value = Decimal(number)
         converts = value in _CONVERSIONS and bool(before or after)
         forms = [Quantity(value, "percent" if percent else "number", 0, 0), Quantity(value * 100, "percent", 0, 0)]
-        forms += [Quantity(abs(value - 1) * 100, "percent", 0, 0), Quantity(value * 100, "number", 0, 0)] * (value < 2)
+        forms += [Quantity(abs(value - 1) * 100, "percent", 0, 0)] * (value < 2)
         if value not in (0, 1) and not converts and not any(map(source.has, forms)):
             yield number
+
+
+def _on_the_way(expression: str, today: date) -> Iterator[str]:
+    """The 6 hours in (46 - 40) * 14."""
+    for part in re.findall(r"(?<!\w)\(([\d. ]+[-+*/][-+*/\d. ]+)\)", expression):
+        with suppress(InvalidInputError):
+            yield f"= {calculate(part, today)}"
 
 
 def _spans(expression: str, today: date) -> Iterator[str]:

@@ -13,6 +13,8 @@ PASSAGES = {
     "Travel > Rates": "| City | Hotel | Meals |\n| --- | --- | --- |\n"
     "| Taipei | NT$3,500 | NT$600 |\n| Tainan | NT$2,400 | NT$500 |",
     "Handbook > Cars": "Pool cars may be taken home only when the next trip starts before seven.",
+    "Handbook > Overtime": "Hours above 40 in a week are paid at time and a half.\nCarers get four paid days a year.",
+    "手冊 > 福利": "停車位月繳三百元。\n輪班津貼僅發給直接人員，每月九百元。\n員工旅遊補助每年五千元。",
 }
 
 
@@ -45,6 +47,16 @@ PASSAGES = {
             "unsupported_claim",
         ),
         ("婚假有幾天？", "婚假八日。[2] 如有疑問請洽人資。", "婚假八日，但配偶須為本國籍。[2]", "unsupported_claim"),
+        ("What is overtime paid at?", "1.5 times [5].", "Time and a quarter [5].", "unsupported_figure"),
+        ("How much leave do carers get?", "4 days a year [5].", "4 weeks a year [5].", "unsupported_figure"),
+        ("停車位多少錢？", "每月 300 元。[6]", "每年 300 元。[6]", "misplaced_figure"),
+        ("有輪班津貼嗎？", "直接人員可以領，每月 900 元。[6]", "有的，輪班津貼每月 900 元。[6]", "unsupported_claim"),
+        (
+            "旅遊補助多少？",
+            "旅遊補助每年 5,000 元。[6]",
+            "正職且已婚的員工旅遊補助每年 5,000 元。[6]",
+            "unsupported_claim",
+        ),
         (
             "Is there a phone allowance?",
             "Yes, £30 a month [1].",
@@ -62,6 +74,11 @@ def test_the_calculator_cannot_launder_a_number(encoders):
     question = "What do 3 nights in a Taipei hotel come to?"
     assert checked(encoders, PASSAGES, "NT$10,500 [3].", question, expression="3500 * 3") == []
     assert checked(encoders, PASSAGES, "NT$12,000 [3].", question, expression="4000 * 3") == ["unsupported_figure"]
+
+
+def test_a_figure_on_the_way_to_a_result_is_known(encoders):
+    question, answer = "I worked 46 hours at £10. What is the overtime?", "Your 6 extra hours come to £90 [5]."
+    assert checked(encoders, PASSAGES, answer, question, expression="(46 - 40) * 10 * 1.5") == []
 
 
 def test_a_calculated_date_has_a_weekday(encoders):
