@@ -27,6 +27,7 @@ _UNITS = (
     Unit("day", "duration", "个?(?:工作|日历|自然|营业)[日天]|天|日(?![元圆币期])|(?:working |work ?|business )?days?"),
     Unit("hour", "time", "个?(?:小时|钟头)|hours?|hrs?|h", size=Decimal(60)),
     Unit("minute", "time", "分钟|minutes?|mins?"),
+    Unit("second", "seconds", "秒钟?|seconds|secs"),
     Unit("twd", "money", "(?:[元块] ?)?(?:新?台币|twd|ntd)", r"nt ?\$|ntd|twd|nt|新?台币"),
     Unit("cny", "money", "(?:[元块] ?)?(?:人民币|rmb|cny)", "rmb|cny|人民币"),
     Unit("usd", "money", "(?:[元块] ?)?(?:美[元金]|usd|us dollars?)", r"us ?\$|usd ?\$?|美[元金]"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
 
+from sopdesk.agent.checks.details import Detail, details_in
 from sopdesk.agent.checks.figures import Source, figures_in, same
 from sopdesk.agent.checks.tool_figures import ToolFigures
 from sopdesk.agent.state import RunState
@@ -49,6 +50,22 @@ def wrong_brackets(claims: str, passages: Sequence[Passage], state: RunState, wo
             if not any(source.has(quantity) for source in allowed):
                 message = f"“{written}” is from the wrong bracket. The question's figure falls in {right}."
                 yield Notice(code="wrong_bracket", message=message)
+        if approver := _other_approver(claims, choice):
+            message = f"“{approver}” is from the wrong bracket. The question's figure falls in {right}."
+            yield Notice(code="wrong_bracket", message=message)
+
+
+def _other_approver(claims: str, choice: BracketChoice) -> str:
+    """Where each bracket names a role, the answer may not name only another bracket's."""
+
+    def roles(*texts: str) -> list[Detail]:
+        return [each for text in texts for each in details_in(text) if each.kind == "role"]
+
+    named, right = roles(claims), roles(*(bracket.text for bracket in choice.held))
+    if not right or any(each.is_among(right) for each in named):
+        return ""
+    others = roles(*(bracket.text for bracket in choice.others))
+    return next((each.written for each in named if each.is_among(others)), "")
 
 
 def _earlier_service(state: RunState) -> str:

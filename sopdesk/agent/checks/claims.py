@@ -26,10 +26,11 @@ _ATTRIBUTION = re.compile(
     r"^(?:(?:根据|依据?|依照|按照)[^,。]{0,40}(?:规定|办法|流程|程序|政策|手册|制度|文件|[条》步])[^,。]{0,12}"
     r"|(?:according to|under|as per|based on|as (?:stated|specified|outlined) in) [^,]{1,80})(?:,|(?<=》)$)"
 )
+_RESTATED = re.compile(r" ?[(（][^()（）]{0,6}\d[^()（）]{0,10}[)）]")  # two days (48 hours)
 _PRONOUN = re.compile(r"(?:it|they|that|this)\b")
 _CONJUNCTION = re.compile(r"^ *(?:and|but|so|since|as|because|while)? *")
 _UNPAID = re.compile(
-    r"无薪|不(?:给|发|支|计)[给发付]?(?:薪|工资)|没有?(?:薪|工资)|(?<![不免])(?<!不[会被])扣(?:全)?薪|自费|不予?报销|自[行己](?:负|承)担"
+    r"无薪|不(?:给|发|支|计)[给发付]?(?:薪|工资)|没有?(?:薪|工资)|(?<![不免])(?<!不[会被])扣(?:全)?薪|自[费理付]|不予?报销|自[行己](?:负|承)担"
     r"|\b(?:unpaid|without pay|no pay|not (?:be )?(?:paid|reimbursed))\b"
 )
 _PAID = re.compile(
@@ -38,12 +39,13 @@ _PAID = re.compile(
 )
 _RESTRICTION = re.compile(
     r"\b(?:only (?:if|when|after|with|for|to|where)|provided|unless|subject to|on condition|as long as"
-    r"|(?:above|over|more than) (?=[£$€])|after (?=probation|\d)"
+    r"|once you(?= have|'ve)|(?:above|over|more than) (?=[£$€])|after (?=probation|\d)"
     r"|with (?:\w+ ){0,3}(?:approval|permission|consent))[^,.;]{3,80}"
     r"|(?:只有|只要|仅[限发适供]|(?<![期为上下时年权不无此]) ?限(?![额度制于期])|除非|前提是)[^,。;]{1,20}"
     r"|[^,。;]{2,20}(?:始[得可]|方[可能]|才[可能])"
     r"|[须需应]?经[^,。;]{1,12}(?:同意|核准|批准|许可|审批)|(?<![不未])满 ?[\d一二两三四五六七八九十半]{1,3} ?个?[年月]"
 )
+_THRESHOLD = re.compile(r"[\d一二两三四五六七八九十百千]+ ?[^\d,。;]{1,2}以上")
 _FURTHER_CONDITION = re.compile(r"且[^,。;的]{2,12}(?=的|者)")
 _APPROVAL = re.compile("同意|核准|批准|许可|审批|签核")
 _HEDGE = re.compile(
@@ -53,7 +55,7 @@ _HEDGE = re.compile(
 )
 _GRANTS = re.compile(
     r"^(?:yes\b|可以|有的?,|能,|是的)|^(?:any|all|every)\w*\b|\b(?:may|can|are allowed to)\b(?! ?not|'t)"
-    r"|(?<![不])(?:可以|可申请|得申请)"
+    r"|(?<![不])(?:可以|可申请|得申请|都能|就[能会]|一律)"
 )
 
 
@@ -74,7 +76,7 @@ def unsupported_claims(
             yield _fault(statement, f"is the opposite of “{facts[0].text[:200]}”")
         elif condition := _dropped_condition(statement, facts[0], answer, question):
             yield _fault(statement, f"leaves out the condition “{condition}”")
-        elif condition := _added_condition(statement, question):
+        elif condition := _added_condition(statement, facts, question):
             yield _fault(statement, f"adds the condition “{condition}”")
 
 
@@ -112,7 +114,7 @@ def _hypothesis(statement: Statement, facts: Sequence[Fact], question: str, give
     quantities = [(each, text[each.start : each.end]) for text in texts for each in find_quantities(text)]
     details = [each for text in texts for each in details_in(text)]
     picks_a_bracket = statement.picks_a_bracket(question)
-    for clause in CLAUSE.findall(statement.text):
+    for clause in CLAUSE.findall(_RESTATED.sub("", statement.text)):
         moments = [each for each in details_in(clause) if each.kind != "role"]
         figures = [each for each in figures_in(clause) if not any(each.written in m.written for m in moments)]
         is_theirs = any(supplied.has(each.quantity) and not sourced.has(each.quantity) for each in figures)
@@ -197,7 +199,9 @@ def _dropped_condition(statement: Statement, fact: Fact, answer: str, question: 
     if not _GRANTS.search(fold(statement.text)) or (_HEDGE.search(fold(answer)) and not is_comparable):
         return ""
     mentioned = set(terms(f"{answer} {question}"))
-    for found in _RESTRICTION.finditer(fold(fact.text)):
+    has_own_figure = bool(find_quantities(question))  # which may well meet a threshold
+    thresholds = () if has_own_figure else _THRESHOLD.finditer(fold(fact.text))
+    for found in (*_RESTRICTION.finditer(fold(fact.text)), *thresholds):
         own = set(terms(found[0]))
         is_restated = any(map(Source([answer]).has, find_quantities(found[0]))) or all(
             map(_APPROVAL.search, (found[0], fold(answer)))
@@ -207,9 +211,11 @@ def _dropped_condition(statement: Statement, fact: Fact, answer: str, question: 
     return ""
 
 
-def _added_condition(statement: Statement, question: str) -> str:
-    """One that is in words which neither the cited passages nor the question have."""
-    sources = " ".join(fact.in_context for fact in statement.facts)
+def _added_condition(statement: Statement, facts: Sequence[Fact], question: str) -> str:
+    """One that is in words which neither the question nor the lines around its source have."""
+    nearest = facts[0]
+    around = (fact for fact in facts if fact.passage != nearest.passage or abs(fact.line - nearest.line) <= 1)
+    sources = " ".join(fact.in_context for fact in around)
     if is_chinese(sources) != is_chinese(statement.text):
         return ""
     known, folded = set(terms(f"{sources} {question}")), fold(statement.text)

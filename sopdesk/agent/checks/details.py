@@ -35,6 +35,7 @@ _ROLES = {
     "finance": r"(?:财务|会计(?![入算为在到])|出纳)部?(?:主管|经理|总监|长)?"
     r"|\b(?:finance|accounting|accountant|cfo)(?: manager| director)?\b",
     "plant manager": r"厂长|\b(?:plant|factory) (?:manager|director|head)\b",
+    "area manager": r"区域?(?:经理|主管)|\b(?:area|regional|district) manager\b",
     "store manager": r"店长|\b(?:store|shop) manager\b",
     "director": r"协理|处长|总监|\bdirector\b",
     "section chief": r"[课科]长|\bsection (?:chief|head|manager)\b",
@@ -91,6 +92,8 @@ def _implied(text: str, own: list[Detail]) -> Iterator[Detail]:
     folded = fold(text)
     if re.search("工作日|平日|weekday|working day|(?:周|星期)一 ?[至到~-]|monday (?:to|through)", folded):
         yield Detail("weekday", frozenset(range(5)), "")
+    if re.search("[隔次翌][日天]|(?:next|following) day", folded):
+        yield Detail("day", frozenset([2]), "")  # 第二天
     if re.search("周末|假日|weekend|六、?日", folded):
         yield Detail("weekday", frozenset([5, 6]), "")
     for line in text.replace(HEADING_SEPARATOR, "\n").splitlines():

@@ -17,7 +17,7 @@ from sopdesk.text.sections import HEADING_SEPARATOR
 from sopdesk.text.units import UNITS, same_currency
 
 _NUMBER = re.compile(NUMBER)
-_MEASURED = {"duration", "time", "money", "percent"}  # here the unit must agree too: 10 years is not 10 days
+_MEASURED = {"duration", "time", "seconds", "money", "percent"}  # here the unit must agree too: 10 years is not 10 days
 _LINE_START = re.compile(r"^[ \t>#]+", re.MULTILINE)
 _ADDRESS = re.compile(r"https?://[!-~]{1,500}|[\w.+-]{1,64}@[a-z0-9.-]{1,200}", re.ASCII | re.IGNORECASE)
 _PLACE = re.compile(
@@ -34,7 +34,7 @@ _FRACTION = re.compile(
     rf"|(?P<price>{_COUNT}{{1,2}}|\d(?:\.?\d)? ?)折(?![扣算抵旧])|(?<![\d/.])(?P<above>[1-4])/(?P<below>[2-5])(?![\d/])"
     rf"|\b(?P<count>one|two|three|four|a(?= \w+ of))[ -](?P<named>{'|'.join(_PARTS)})s?\b(?![ -]part| of an hour)"
     r"|(?P<half>[折减]半|一半|半薪|\bhalf(?= (?:pay|of|your|the|their)\b))|(?P<all>全薪|\bfull pay\b)"
-    rf"|\btime[ -]and[ -](?:a|one)[ -](?P<on_top>half|{'|'.join(_PARTS)})\b"
+    rf"|\btime[ -]and[ -](?:a|one)[ -](?P<on_top>half|{'|'.join(_PARTS)})\b|(?P<and_a_half>一倍半)"
 )
 _HOUR_PART = re.compile(r"\b(a|one|three)[ -]quarters? of an hour|(一|三)刻钟")
 # Shares that a source may name in other ways than an answer does.
@@ -92,6 +92,11 @@ class Source:
         if any(_is_share(claimed, share) for share in self._shares):
             return True
         return any(same(claimed, known) or self._rounds_to(known, claimed) for known in self._quantities)
+
+    def has_in_smaller_units(self, value: Decimal) -> bool:
+        """Half a year is 6."""
+        claims = [replace(_NONE, value=value, unit=unit) for unit in ("month", "day", "minute")]
+        return any(a.dimension == b.dimension and a.size == b.size for a in claims for b in self._quantities)
 
     def _rounds_to(self, known: Quantity, claimed: Quantity) -> bool:
         if known.value > 10**15 or claimed.value > 10**15:
@@ -173,7 +178,7 @@ def fractions_in(text: str) -> list[Figure]:
 def _share(match: re.Match[str]) -> Decimal:
     if match["half"] or match["all"]:
         return Decimal("0.5") if match["half"] else Decimal(1)
-    if match["on_top"]:
+    if match["on_top"] or match["and_a_half"]:
         return 1 + Decimal(1) / _PARTS.get(match["on_top"], 2)
     if match["price"]:  # 八八折 is 88%
         return Decimal("0." + "".join(str(parse_number(digit) or "") for digit in match["price"]) + "0")

@@ -24,6 +24,7 @@ _PERIODS = {
     "year": r"每一?年|/ ?(?:年|year)|[全一]年(?![半以未])"
     r"|\b(?:(?:per|a|each|every) (?:calendar )?(?:year|annum)|yearly|annually)\b",
 }
+_DISTANCES = {"mile": r"每英里|\b(?:per|a) mile\b", "kilometre": r"每公里|/ ?(?:公里|km)|\b(?:per|a) (?:km|kilomet)"}
 _DAYS = {
     "working": r"工作[日天]|营业日|\b(?:working|business|work) ?days?",
     "calendar": r"(?:日历|自然)[日天]|calendar days?",
@@ -65,12 +66,14 @@ def _claimed(claims: str, statement: Statement, answer: str, question: str, give
         known = borne_out_by(answer, given)
         return [each.written for each in details_in(text) if each.kind == detail.kind and not each.is_among(known)]
 
-    for figure in () if statement.picks_a_bracket(question) else figures_in(claims):
+    picks_a_bracket = statement.picks_a_bracket(question)
+    for figure in () if picks_a_bracket else figures_in(claims):
         if not supplied.has(quantity := figure.quantity):
             is_in = partial(lambda quantity, text: source(text).has(quantity), quantity)
             yield _Claimed(figure.written, _clause_at(claims, quantity.start), is_in, partial(other_figures, quantity))
     for detail in details_in(statement.text) if statement.states_a_rule else ():
-        if detail.kind != "clause" and not detail.is_among(borne_out_by(given)):
+        has_own_check = detail.kind == "clause" or (detail.kind == "role" and picks_a_bracket)
+        if not has_own_check and not detail.is_among(borne_out_by(given)):
             is_in = partial(lambda detail, text: detail.is_among(borne_out_by(text)), detail)
             yield _Claimed(
                 detail.written, _clause_at(statement.text, detail.start), is_in, partial(other_details, detail)
@@ -108,7 +111,8 @@ def _wrong_periods(claims: str, statement: Statement, given: str) -> Iterator[No
         holders = [fact.in_context for fact in statement.facts if Source([fact.text]).has(figure.quantity)]
         if not holders or Source([given]).has(figure.quantity):
             continue
-        for names, text in ((_PERIODS, _clause_at(claims, figure.quantity.start)), (_DAYS, figure.written)):
+        clause = _clause_at(claims, figure.quantity.start)
+        for names, text in ((_PERIODS, clause), (_DISTANCES, clause), (_DAYS, figure.written)):
             said, meant = _named(names, text), _named(names, "\n".join(holders))
             if said and meant and said.isdisjoint(meant):
                 message = f"“{figure.written}” is counted in another way in the cited passage: “{holders[0][:200]}”."

@@ -65,7 +65,12 @@ def _invented(expression: str, source: Source) -> Iterator[str]:
         converts = value in _CONVERSIONS and bool(before or after)
         forms = [Quantity(value, "percent" if percent else "number", 0, 0), Quantity(value * 100, "percent", 0, 0)]
         forms += [Quantity(abs(value - 1) * 100, "percent", 0, 0)] * (value < 2)
-        if value not in (0, 1) and not converts and not any(map(source.has, forms)):
+        if (
+            value not in (0, 1)
+            and not source.has_in_smaller_units(value)
+            and not converts
+            and not any(map(source.has, forms))
+        ):
             yield number
 
 

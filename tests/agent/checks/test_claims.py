@@ -15,6 +15,8 @@ PASSAGES = {
     "Handbook > Cars": "Pool cars may be taken home only when the next trip starts before seven.",
     "Handbook > Overtime": "Hours above 40 in a week are paid at time and a half.\nCarers get four paid days a year.",
     "手冊 > 福利": "停車位月繳三百元。\n輪班津貼僅發給直接人員，每月九百元。\n員工旅遊補助每年五千元。",
+    "手冊 > 簽核": "請假二日以內由課長核准，三日至七日由經理核准，超過七日須送廠長核准。",
+    "手冊 > 急救": "強酸濺到皮膚時，沖水十五分鐘。",
 }
 
 
@@ -49,6 +51,8 @@ PASSAGES = {
         ("婚假有幾天？", "婚假八日。[2] 如有疑問請洽人資。", "婚假八日，但配偶須為本國籍。[2]", "unsupported_claim"),
         ("What is overtime paid at?", "1.5 times [5].", "Time and a quarter [5].", "unsupported_figure"),
         ("How much leave do carers get?", "4 days a year [5].", "4 weeks a year [5].", "unsupported_figure"),
+        ("請四天假找誰？", "由經理核准。[7]", "由課長核准。[7]", "wrong_bracket"),
+        ("要沖水多久？", "沖水 15 分鐘。[8]", "沖水 15 秒。[8]", "unsupported_figure"),
         ("停車位多少錢？", "每月 300 元。[6]", "每年 300 元。[6]", "misplaced_figure"),
         ("有輪班津貼嗎？", "直接人員可以領，每月 900 元。[6]", "有的，輪班津貼每月 900 元。[6]", "unsupported_claim"),
         (
