@@ -1,6 +1,7 @@
 """How many wrong answers of a scripted model are shown, and how many right ones are doubted or withheld.
 
     python -m benchmarks.checks benchmarks/answers/kept-back.jsonl
+    python -m benchmarks.checks --fit
 
 In an answer, [[words]] cites the passage that has those words. The model gives the same answer when it is told to mend.
 """
@@ -10,15 +11,21 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from sopdesk import Desk
+from sopdesk.agent.checks import support
+from sopdesk.evaluation.regression import fit_odds
+from sopdesk.retrieval.weights import score
 from sopdesk.text.fold import squash
 from tests.support.fake_models import FakeModels, Reply, call, say
 from tests.support.serving import serving
 
-CORPORA = Path(__file__).with_name("corpora")
+CORPORA, ANSWERS = Path(__file__).with_name("corpora"), Path(__file__).with_name("answers")
 _CITED = re.compile(r"\[\[(.*?)\]\]")
 
 
@@ -42,8 +49,9 @@ def script(case: dict) -> object:
     return reply
 
 
-def main(file: Path) -> None:
-    models, desks, counts, missed = FakeModels(), {}, Counter(), Counter()
+def warnings_of(file: Path) -> Iterator[tuple[dict, set[str]]]:
+    """Each case, with the codes of its answer's warnings."""
+    models, desks = FakeModels(), {}
     with ExitStack() as stack:
         models.url, scratch = stack.enter_context(serving(models)), stack.enter_context(tempfile.TemporaryDirectory())
         for case in map(json.loads, file.read_text("utf-8").splitlines()):
@@ -51,16 +59,37 @@ def main(file: Path) -> None:
                 desks[name] = stack.enter_context(Desk(Path(scratch, name), **models.settings("openai-compatible")))
                 desks[name].ingest(CORPORA / name / "docs")
             models.play(script(case))
-            codes = {warning.code for warning in desks[name].ask(case["question"]).warnings}
-            fate = "withheld" if "withheld" in codes else "shown as unsure" if codes else "shown"
-            label = "right" if case["right"] else "wrong"
-            counts[label, fate] += 1
-            if fate != ("shown" if case["right"] else "withheld"):
-                missed[label, case["kind"]] += 1
+            yield case, {warning.code for warning in desks[name].ask(case["question"]).warnings}
+
+
+def measure(file: Path) -> None:
+    counts, missed = Counter(), Counter()
+    for case, codes in warnings_of(file):
+        fate = "withheld" if "withheld" in codes else "shown as unsure" if codes else "shown"
+        label = "right" if case["right"] else "wrong"
+        counts[label, fate] += 1
+        if fate != ("shown" if case["right"] else "withheld"):
+            missed[label, case["kind"]] += 1
     for (label, fate), count in sorted(counts.items()):
         print(f"{label}, {fate}: {count}")
     print("Misjudged, by kind:", {" ".join(kind): count for kind, count in sorted(missed.items())})
 
 
+def fit(file: Path) -> None:
+    """A wrong answer that no other check finds has one wrong statement. It is taken to be the most doubtful one."""
+    doubts, right, wrong = [], [], []
+    with patch.object(support, "is_supported", lambda signals: doubts.append(signals) or True):
+        for case, codes in warnings_of(file):
+            if case["right"]:
+                right += [(signals, False) for signals in doubts]
+            elif doubts and "withheld" not in codes:
+                wrong.append([*doubts])
+            doubts.clear()
+    weights = fit_odds([*right, *((signals, True) for each in wrong for signals in each)])
+    for _ in range(3):
+        weights = fit_odds([*right, *((max(each, key=partial(score, weights)), True) for each in wrong)])
+    Path(support.__file__).with_suffix(".json").write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    fit(ANSWERS / "tuned-on.jsonl") if sys.argv[1:] == ["--fit"] else measure(Path(sys.argv[1]))

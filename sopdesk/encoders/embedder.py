@@ -48,14 +48,17 @@ class PromptedEmbedder:
         return unit_length(self._model.embed(texts, self._document_prompt))
 
     def embed_query(self, text: str) -> Floats:
-        return unit_length(self._model.embed([text], self._query_prompt)[0])
+        return np.asarray(self.embed_queries([text])[0])
+
+    def embed_queries(self, texts: Sequence[str]) -> Floats:
+        return unit_length(self._model.embed(texts, self._query_prompt))
 
     def towards(self, query: str) -> Direction:
         return Direction(self.embed_query(query), *self._range)
 
     @cached_property
     def _range(self) -> tuple[float, float]:
-        questions = unit_length(self._model.embed(list(_YARDSTICK), self._query_prompt))
+        questions = self.embed_queries(list(_YARDSTICK))
         cosines = questions @ self.embed_documents(list(_YARDSTICK.values())).T
         own = np.eye(len(cosines), dtype=bool)
         floor = float(cosines[~own].mean())

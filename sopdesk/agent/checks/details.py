@@ -92,6 +92,8 @@ def _implied(text: str, own: list[Detail]) -> Iterator[Detail]:
     folded = fold(text)
     if re.search("工作日|平日|weekday|working day|(?:周|星期)一 ?[至到~-]|monday (?:to|through)", folded):
         yield Detail("weekday", frozenset(range(5)), "")
+    for day in re.findall(rf"(?<![\d十])({_N}) ?日[以之]?[前起止]", folded):  # a day of the month, or so many days
+        yield Detail("day", frozenset([ordinal_value(day)]), "")
     if re.search("[隔次翌][日天]|(?:next|following) day", folded):
         yield Detail("day", frozenset([2]), "")  # 第二天
     if re.search("周末|假日|weekend|六、?日", folded):

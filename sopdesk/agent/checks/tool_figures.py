@@ -75,8 +75,9 @@ def _invented(expression: str, source: Source) -> Iterator[str]:
 
 
 def _on_the_way(expression: str, today: date) -> Iterator[str]:
-    """The 6 hours in (46 - 40) * 14."""
-    for part in re.findall(r"(?<!\w)\(([\d. ]+[-+*/][-+*/\d. ]+)\)", expression):
+    """The 6 in (46 - 40) * 14, and the 340 in 1800 + 85 * 4."""
+    in_brackets = re.findall(r"(?<!\w)\(([\d. ]+[-+*/][-+*/\d. ]+)\)", expression)
+    for part in (*in_brackets, *re.findall(r"\d[\d.]*(?: ?[*/] ?\d[\d.]*)+", expression)):
         with suppress(InvalidInputError):
             yield f"= {calculate(part, today)}"
 
