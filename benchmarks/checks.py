@@ -14,11 +14,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
+from math import log
 from pathlib import Path
 from unittest.mock import patch
 
 from sopdesk import Desk
-from sopdesk.agent.checks import support
+from sopdesk.agent.checks import relevance, support
 from sopdesk.evaluation.regression import fit_odds
 from sopdesk.retrieval.weights import score
 from sopdesk.text.fold import squash
@@ -76,19 +77,36 @@ def measure(file: Path) -> None:
 
 
 def fit(file: Path) -> None:
-    """A wrong answer that no other check finds has one wrong statement. It is taken to be the most doubtful one."""
-    doubts, right, wrong = [], [], []
-    with patch.object(support, "is_supported", lambda signals: doubts.append(signals) or True):
+    doubts, fits, supported, unsupported, relevant = [], [], [], [], []
+    with (
+        patch.object(support, "is_supported", lambda signals: doubts.append(signals) or True),
+        patch.object(relevance, "chance_it_answers", lambda signals: fits.append(signals) or 1),
+    ):
         for case, codes in warnings_of(file):
-            if case["right"]:
-                right += [(signals, False) for signals in doubts]
+            if case["right"] or case["kind"] == "beside_the_point":
+                supported += doubts if case["right"] else []
+                relevant += [(signals, case["right"]) for signals in fits]
             elif doubts and "withheld" not in codes:
-                wrong.append([*doubts])
+                unsupported.append([*doubts])
             doubts.clear()
-    weights = fit_odds([*right, *((signals, True) for each in wrong for signals in each)])
+            fits.clear()
+    weights = {"support": fit_support(supported, unsupported), "relevance": fit_relevance(relevant)}
+    Path(support.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+
+
+def fit_support(supported: list, unsupported: list) -> dict:
+    """A wrong answer that no other check finds has one wrong statement. It is taken to be the most doubtful one."""
+    right = [(signals, False) for signals in supported]
+    weights = fit_odds([*right, *((signals, True) for each in unsupported for signals in each)])
     for _ in range(3):
-        weights = fit_odds([*right, *((max(each, key=partial(score, weights)), True) for each in wrong)])
-    Path(support.__file__).with_suffix(".json").write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+        weights = fit_odds([*right, *((max(each, key=partial(score, weights)), True) for each in unsupported)])
+    return weights
+
+
+def fit_relevance(examples: list) -> dict:
+    """For a model with one answer in ten beside the point, whatever their share of the examples."""
+    weights, share = fit_odds(examples), sum(is_right for _, is_right in examples) / len(examples)
+    return weights | {"bias": round(weights["bias"] + log(9 * (1 - share) / share), 3)}
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from sopdesk.agent.checks import relevance
 from sopdesk.agent.checks.reports import other_tools
 from sopdesk.agent.checks.statements import admits_a_gap, opens_with_a_gap, statements_of
 from sopdesk.agent.context import RunContext
@@ -12,15 +13,11 @@ from sopdesk.agent.grounding import needs_source, own_finding
 from sopdesk.agent.quoting import relay
 from sopdesk.agent.quoting.reply import laid_out
 from sopdesk.answering.answers import FAULTS, WITHHELD, ToolResult, Withheld
-from sopdesk.answering.drafts import MARKER, Draft
+from sopdesk.answering.drafts import Draft
 from sopdesk.answering.phrases import Phrases, phrases_for
-from sopdesk.retrieval.findings import NOT_FOUND_BELOW
 from sopdesk.retrieval.results import Finding, Notice
-from sopdesk.retrieval.weights import probability
 from sopdesk.tools.base import COLLABORATOR_PREFIX
 
-_PASSES_RIGHTLY = 0.9  # about the share of checked answers that are right, when few are wrong to begin with
-_AGREEMENT_ODDS = 2.5  # the model could have said that it found nothing, and chose the same section as search
 _IN_DOUBT = 0.5
 _OVERLOOKED = Notice(
     code="unsupported_claim", message="It says that the documents do not tell, and search found a rule."
@@ -91,17 +88,9 @@ async def _judged(context: RunContext, phrases: Phrases) -> Draft:
 
 
 def _confidence(context: RunContext, finding: Finding) -> float:
-    """Either search is sure of a section that it cites, or it passed its checks and plainly answers the question."""
-    draft, searched = context.draft, 1.0 if finding.confidence is None else finding.confidence
-    sections = {(each.document_id, each.section) for each in draft.passages}
-    agrees = any((quote.passage.document_id, quote.passage.section) in sections for quote in finding.quotes)
-    question = " ".join(dict.fromkeys(filter(None, [finding.topic, context.state.question])))
-    [logit] = context.services.encoders.reranker.score([(question, MARKER.sub("", draft.text))])
-    seconded = _AGREEMENT_ODDS * searched / (_AGREEMENT_ODDS * searched + 1 - searched)
-    by_search = max(min(searched, 0.99), min(seconded, _PASSES_RIGHTLY)) if agrees else 0
-    confidence = max(by_search, _PASSES_RIGHTLY * probability(float(logit)))
-    is_doubtful = admits_a_gap(draft.text) or searched < NOT_FOUND_BELOW
-    return round(min(confidence, _IN_DOUBT) if is_doubtful else confidence, 3)
+    draft, question = context.draft, " ".join(dict.fromkeys(filter(None, [finding.topic, context.state.question])))
+    signals = relevance.signals_of_relevance(draft, question, finding, context.services.encoders)
+    return round(min(relevance.chance_it_answers(signals), _IN_DOUBT if admits_a_gap(draft.text) else 0.99), 3)
 
 
 def _quoted(context: RunContext, finding: Finding, phrases: Phrases) -> Draft:

@@ -42,6 +42,8 @@ _UNITS = (
     Unit("mile", "distance", "英里|miles?", size=Decimal("1609.344")),
     Unit("metre", "distance", "公尺|米|met(?:er|re)s?"),
     Unit("kilogram", "weight", "公斤|kgs?|kilo(?:gram)?s?"),
+    Unit("litre", "volume", "公升|lit(?:er|re)s?"),
+    Unit("gallon", "volume", "加仑|gallons?", size=Decimal("4.546")),
     Unit("child", "children", f"(?:{_PIECES})?(?:子女|小孩|孩子)|胎|child(?:ren)?|kids?"),
     Unit(
         "person",

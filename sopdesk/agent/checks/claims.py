@@ -44,7 +44,7 @@ def unsupported_claims(
         doubt = support.signals_of_doubt(_hypothesis(statement, facts, question, given), facts, question, encoders)
         if doubt and not support.is_supported(doubt):
             yield _fault(statement, "is not what the cited passage says")
-        elif _turns_pay_round(statement.text, facts[0]):
+        elif _turns_pay_round(statement.text, facts[0]) or _allows_the_forbidden(statement.text, facts):
             yield _fault(statement, f"is the opposite of “{facts[0].text[:200]}”")
         elif condition := dropped_condition(statement, facts[0], answer, question):
             yield _fault(statement, f"leaves out the condition “{condition}”")
@@ -116,3 +116,10 @@ def _pay_in(text: str) -> set[bool]:
 def _turns_pay_round(statement: str, fact: Fact) -> bool:
     said, meant = _pay_in(statement), _pay_in(fact.text)
     return bool(said and meant) and said.isdisjoint(meant)
+
+
+def _allows_the_forbidden(statement: str, facts: Sequence[Fact]) -> bool:
+    """得保留 for 不得保留. The entailer misses it in a long sentence."""
+    said, sources = fold(statement), fold(" ".join(fact.text for fact in facts))
+    allowed = (rf"(?<![不未])(?:得|可以?){deed}" for deed in re.findall(r"不(?:得|可以?)(\w\w)", fold(facts[0].text)))
+    return any(re.search(each, said) and not re.search(each, sources) for each in allowed)

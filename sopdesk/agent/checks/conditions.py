@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sopdesk.agent.checks.figures import Source
+from sopdesk.agent.checks.figures import same
 from sopdesk.agent.checks.statements import Fact, Statement
 from sopdesk.text.fold import fold
 from sopdesk.text.language import is_chinese
@@ -38,11 +38,12 @@ def dropped_condition(statement: Statement, fact: Fact, answer: str, question: s
     if not _GRANTS.search(fold(statement.text)) or (_HEDGE.search(fold(answer)) and not is_comparable):
         return ""
     mentioned = set(terms(f"{answer} {question}"))
-    has_own_figure = bool(find_quantities(question))  # which may well meet a threshold
-    thresholds = () if has_own_figure else _THRESHOLD.finditer(fold(fact.text))
+    own_units = {each.unit for each in find_quantities(question)}  # the asker's figure may well meet a threshold
+    found_thresholds = _THRESHOLD.finditer(fold(fact.text))
+    thresholds = (each for each in found_thresholds if own_units.isdisjoint(q.unit for q in find_quantities(each[0])))
     for found in (*RESTRICTION.finditer(fold(fact.text)), *thresholds):
         own = set(terms(found[0]))
-        is_restated = any(map(Source([answer]).has, find_quantities(found[0]))) or all(
+        is_restated = any(same(a, b) for a in find_quantities(answer) for b in find_quantities(found[0])) or all(
             map(_APPROVAL.search, (found[0], fold(answer)))
         )
         if len(own & mentioned) < len(own) / 2 and not is_restated:

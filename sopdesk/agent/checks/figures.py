@@ -34,7 +34,7 @@ _FRACTION = re.compile(
     rf"|(?P<price>{_COUNT}{{1,2}}|\d(?:\.?\d)? ?)折(?![扣算抵旧])|(?<![\d/.])(?P<above>[1-4])/(?P<below>[2-5])(?![\d/])"
     rf"|\b(?P<count>one|two|three|four|a(?= \w+ of))[ -](?P<named>{'|'.join(_PARTS)})s?\b(?![ -]part| of an hour)"
     r"|(?P<half>[折减]半|一半|半薪|\bhalf(?= (?:pay|of|your|the|their)\b))|(?P<all>全薪|\bfull pay\b)"
-    rf"|\btime[ -]and[ -](?:a|one)[ -](?P<on_top>half|{'|'.join(_PARTS)})\b|(?P<and_a_half>一倍半)"
+    rf"|\btime[ -]and[ -](?:a|one)[ -](?P<on_top>half|{'|'.join(_PARTS)})\b|(?P<and_a_half>[一两])倍半"
 )
 _HOUR_PART = re.compile(r"\b(a|one|three)[ -]quarters? of an hour|(一|三)刻钟")
 # Shares that a source may name in other ways than an answer does.
@@ -178,7 +178,9 @@ def fractions_in(text: str) -> list[Figure]:
 def _share(match: re.Match[str]) -> Decimal:
     if match["half"] or match["all"]:
         return Decimal("0.5") if match["half"] else Decimal(1)
-    if match["on_top"] or match["and_a_half"]:
+    if match["and_a_half"]:
+        return Decimal("1.5" if match["and_a_half"] == "一" else "2.5")
+    if match["on_top"]:
         return 1 + Decimal(1) / _PARTS.get(match["on_top"], 2)
     if match["price"]:  # 八八折 is 88%
         return Decimal("0." + "".join(str(parse_number(digit) or "") for digit in match["price"]) + "0")

@@ -114,6 +114,7 @@ def _wrong_periods(claims: str, statement: Statement, given: str) -> Iterator[No
         clause = _clause_at(claims, figure.quantity.start)
         for names, text in ((_PERIODS, clause), (_DISTANCES, clause), (_DAYS, figure.written)):
             said, meant = _named(names, text), _named(names, "\n".join(holders))
+            meant = meant or ({"calendar"} if names is _DAYS else set())  # plain days are all days
             if said and meant and said.isdisjoint(meant):
                 message = f"“{figure.written}” is counted in another way in the cited passage: “{holders[0][:200]}”."
                 yield Notice(code="misplaced_figure", message=message)

@@ -1,20 +1,17 @@
 """Whether a statement follows from the facts that it cites.
 
 The entailer alone doubts too many fair rewordings, above all of a prohibition. So what it says is weighed with two
-signals of wording. `python -m benchmarks.checks --fit` fits the weights.
+signals of wording.
 """
 
-import json
 import re
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
-from math import log
 
 import numpy as np
 
 from sopdesk.agent.checks.conditions import RESTRICTION
 from sopdesk.agent.checks.statements import CLAUSE, Fact
+from sopdesk.agent.checks.weights import log_odds, weights_of
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Embedder
 from sopdesk.retrieval.weights import Signals, probability, score
@@ -22,7 +19,7 @@ from sopdesk.text.fold import fold
 from sopdesk.text.numerals import arabic_numerals
 from sopdesk.text.terms import terms
 
-_SURELY_FOLLOWS, _UNSUPPORTED_FROM = 0.6, 0.67
+_SURELY_FOLLOWS, _UNSUPPORTED_FROM = 0.6, 0.65
 _FEWEST_WORDS = 2  # with fewer it only gives a figure
 _MOST_EMBEDDED = 32
 _ASKING = re.compile(r"[^,.。;?]*(?:\?|[吗呢]$)|^[^,.。;]*$")  # what is asked must not count as given
@@ -33,7 +30,7 @@ _NEGATION = re.compile(
 
 
 def is_supported(signals: Signals) -> bool:
-    return probability(score(_weights(), signals)) < _UNSUPPORTED_FROM
+    return probability(score(weights_of("support"), signals)) < _UNSUPPORTED_FROM
 
 
 def signals_of_doubt(hypothesis: str, facts: Sequence[Fact], question: str, encoders: Encoders) -> Signals | None:
@@ -57,8 +54,8 @@ def signals_of_doubt(hypothesis: str, facts: Sequence[Fact], question: str, enco
     is_turned_round = bool(_NEGATION.search(hypothesis)) != bool(_NEGATION.search(clause))
     return {
         "bias": 1,
-        "follows_from_one": _log_odds(max(each.entailment for each in alone)),
-        "follows_from_several": _log_odds(max(joined.entailment, with_question.entailment)),
+        "follows_from_one": log_odds(max(each.entailment for each in alone)),
+        "follows_from_several": log_odds(max(joined.entailment, with_question.entailment)),
         "denied": alone[tried.index(likest)].contradiction * is_turned_round,
         "sets_a_condition": bool(RESTRICTION.search(hypothesis)),
     }
@@ -71,12 +68,3 @@ def plain(text: str) -> str:
 def _nearest(text: str, others: Sequence[str], embedder: Embedder) -> list[int]:
     own, *theirs = embedder.embed_queries([text, *others])
     return [int(at) for at in np.argsort(-(np.stack(theirs) @ own), kind="stable")]
-
-
-def _log_odds(chance: float) -> float:
-    return log((chance + 0.01) / (1.01 - chance))
-
-
-@cache
-def _weights() -> Signals:
-    return dict(json.loads(files(__package__).joinpath("support.json").read_bytes()))
