@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from sopdesk.api.console import admin, agents, ask, assets, insights, knowledge, pages, tools
+from sopdesk.api.console import admin, agents, ask, assets, inbox, insights, knowledge, pages, tools, verified
 
 router = APIRouter()
-for _module in (assets, pages, ask, knowledge, agents, tools, insights, admin):
+for _module in (assets, pages, ask, inbox, knowledge, verified, agents, tools, insights, admin):
     router.include_router(_module.router)

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _MARKER = re.compile(r"\[(\d{1,3})\]")
 _BOLD = re.compile(r"(?<![\d)])\*\*(?=[^\s*])((?:(?!\*\*).){1,500})(?<=\S)\*\*(?!(?<=\d\*\*)\d)")
 _QUOTED_LINE = re.compile(r"> (.*?)((?: ?\[\d{1,3}\])*)")
-_NUMERALS = "零〇一二兩两三四五六七八九十百千萬万"
-_DIGITS = rf"\d{_NUMERALS}"
+NUMERALS = "零〇一二兩两三四五六七八九十百千萬万"
+_DIGITS = rf"\d{NUMERALS}"
 _NUMBER = re.compile(rf"[{_DIGITS}]+(?:[.,]\d+)*")
 # Before a figure, these signs are arithmetic, and Markdown would take them for a quotation or a bullet.
 _WORD_JOINER = "\u2060"
@@ -46,6 +46,11 @@ def answer_html(text: str, is_quoted: bool = False, cited: int = 0, warnings: Se
         text = _OPERATOR.sub(rf"\1{_WORD_JOINER}", text)
     markdown = _markdown(with_tables=not _would_lose_cells(text))
     return Markup(markdown.render(text, {"inline": inline}).replace(_WORD_JOINER, ""))
+
+
+def verified_html(text: str, cited: int) -> Markup:
+    """What a person typed is not Markdown, so each line stands as it is."""
+    return Markup('<p class="plain">{}</p>').format(_inline(text, cited, ()))
 
 
 def _would_lose_cells(text: str) -> bool:
@@ -79,8 +84,8 @@ def _inline(text: str, cited: int, unchecked: Collection[str]) -> Markup:
 
 def _whole(figure: str) -> str:
     """A pattern that finds no 3 in 13 or 3.5, and no 四日 in 十四日."""
-    before = f"(?<![{_NUMERALS}])" if figure[0] in _NUMERALS else r"(?<!\d)(?<!\d[.,])"
-    after = f"(?![{_NUMERALS}])" if figure[-1] in _NUMERALS else r"(?![.,]?\d)" if figure[-1].isdigit() else ""
+    before = f"(?<![{NUMERALS}])" if figure[0] in NUMERALS else r"(?<!\d)(?<!\d[.,])"
+    after = f"(?![{NUMERALS}])" if figure[-1] in NUMERALS else r"(?![.,]?\d)" if figure[-1].isdigit() else ""
     return before + re.escape(figure) + after
 
 

@@ -55,6 +55,14 @@ def ended_reply(run_id: str, request: Request, desk: CallersDesk) -> Response:
     return Response(status_code=204) if run.status == "running" else page(request, "parts/reply.html", run=run)
 
 
+@router.get("/console/runs/{run_id}/handoff")
+def handoff(run_id: str, request: Request, desk: CallersDesk) -> Response:
+    """What became of it, or what would be sent."""
+    if (run := desk.runs.get(run_id)).handoff:
+        return page(request, "parts/handed_off.html", run=run)
+    return page(request, "parts/handoff_preview.html", run=run, preview=desk.handoffs.preview(run_id))
+
+
 @router.get("/console/runs/{run_id}/sources/{numbers}")
 def source(run_id: str, numbers: str, request: Request, desk: CallersDesk) -> Response:
     run = desk.runs.get(run_id)
@@ -101,7 +109,8 @@ class HtmlReply(RunReply):
 
 def _chat(request: Request, desk: Desk, cursor: str | None, **values: object) -> Response:
     past = desk.conversations.list(limit=_PAST_SHOWN, cursor=cursor)
-    return page(request, "ask.html", agents=desk.agents.published(), past=past, **values)
+    replied = {each.conversation_id for each in desk.handoffs.list(mine=True).items if each.replies}
+    return page(request, "ask.html", agents=desk.agents.published(), past=past, replied=replied, **values)
 
 
 def _cited(run: RunRecord, numbers: str) -> tuple[Citation, list[str]]:

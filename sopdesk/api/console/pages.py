@@ -15,6 +15,8 @@ from markupsafe import Markup
 from sopdesk.access import rules
 from sopdesk.answering.answers import FAULT_CODES, warnings_to_show
 from sopdesk.api.console import answer_html, assets, language, lines_html
+from sopdesk.api.console.differences import differences
+from sopdesk.api.console.reply_text import reply_text
 from sopdesk.api.gate import set_cookie, site_of
 from sopdesk.api.problems import as_problem, problem_of
 from sopdesk.desk import Desk
@@ -35,7 +37,9 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 _NOT_PAGES = re.compile(r"/(v1|mcp|nb|console|static|metrics|healthz|readyz)(/.*)?", re.DOTALL)
-_PAGES = re.compile(r"/((conversations|knowledge|agents|tools|connections|insights|admin)(/.*)?)?", re.DOTALL)
+_PAGES = re.compile(
+    r"/((conversations|inbox|topics|knowledge|agents|tools|connections|insights|admin)(/.*)?)?", re.DOTALL
+)
 _YEAR = 365 * 86_400
 
 
@@ -66,11 +70,19 @@ def rendered(request: Request, template: str, /, **values: Any) -> str:
 
     known = {"me": desk and desk.caller, "path": request.scope["path"], "today": settings.today()}
     known |= {"given": request.query_params, "known_groups": cache(partial(_groups, desk))}
+    known |= {"waiting_in_inbox": partial(_waiting, desk)}
     return environment.get_template(template).render(**known, when=when, here_with=here_with, **values)
 
 
 def _groups(desk: Desk | None) -> list[str]:
     return [] if desk is None else sorted(desk.caller.groups) if desk.caller.role == "member" else desk.groups()
+
+
+def _waiting(desk: Desk | None) -> int | None:
+    """None for a member whose inbox page would be empty."""
+    if desk is None or (desk.caller.role == "member" and not desk.handoffs.list(limit=1).items):
+        return None
+    return desk.handoffs.waiting()
 
 
 def _retold(patterns: list[list[str]], message: str) -> str:
@@ -140,9 +152,12 @@ def _environment(chosen: Language, root: str) -> "Environment":
         "rules": rules,
         "zip": zip,
         "retold": _retold,
+        "differences": differences,
+        "reply_text": reply_text,
     }
     environment.filters |= {
         "answer_html": answer_html.answer_html,
+        "verified_html": answer_html.verified_html,
         "lines_html": lines_html.lines_html,
         "language": language_of,
         "json_text": partial(json.dumps, ensure_ascii=False, indent=2, default=str),

@@ -2,6 +2,7 @@
 
 import { attach, complaint, describe, element, pause, Refusal, root, send, toast, words } from "./page.js";
 import { valuesOf } from "./values.js";
+import "./handoff.js";
 import "./sources.js";
 
 const DOUBLE_CLICK = 500; // milliseconds
@@ -138,7 +139,7 @@ export class Chat {
     reply.outerHTML = html;
     // A long answer is read from its top.
     if (wasAtEnd) this.thread.scrollTop = (exchange.querySelector(".approval") ?? exchange).offsetTop - 12;
-    const said = exchange.querySelectorAll(".notice, .answer, .approval strong");
+    const said = exchange.querySelectorAll(".notice, [data-verified], .answer, .approval strong");
     this.form.querySelector("[data-announce]").textContent = [...said].map((each) => each.textContent).join(" ");
     return true;
   }
@@ -191,6 +192,7 @@ export class Chat {
       return toast(...describe(error));
     }
     for (const each of reply.querySelectorAll("[data-rate]")) each.ariaPressed = String(each === button);
+    if (rating === "down") reply.querySelector("[data-ask-hr]")?.classList.add("primary");
     form.hidden = rating === "up";
     form.querySelector("input").focus();
   }

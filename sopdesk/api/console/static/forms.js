@@ -28,6 +28,12 @@ const shown = {
     agents.length
       ? lines(agents.map((each) => [`${words.statuses[each.status]}: ${each.name_in_nacos} `, each.reason ?? ""]))
       : notice(false, form.dataset.nothing),
+  sheet({ failures, ...counts }, { dataset }) {
+    const failed = failures.map(({ row, error }) => [element("strong", {}, filled(dataset.row, { row })), " ", element("p", {}, ...explained(error))]);
+    return element("div", {}, notice(!failures.length, filled(dataset.note, { ...counts, failed: failures.length })), lines(failed));
+  },
+  // Its form leaves the page with its row.
+  gap: ({ status }, { dataset }) => toast(dataset[status]),
   chat(reply, form) {
     const field = (key) => form.querySelector(`[data-key=${key}]`);
     const exchange = element("div", { className: "exchange" });
@@ -120,6 +126,12 @@ document.addEventListener("input", ({ target }) => {
   if (target.list?.id !== "groups") return;
   const typed = target.value.match(/^.*[,，、;；]\s*/)?.[0] ?? "";
   for (const option of target.list.options) option.value = typed + option.dataset.name;
+});
+
+// A PUT would change what has the name already.
+document.addEventListener("input", ({ target }) => {
+  const { taken, ifTaken } = target.dataset;
+  if (taken) target.setCustomValidity(JSON.parse(taken).includes(target.value.trim()) ? ifTaken : "");
 });
 
 // Groups belong only to the kinds of access that name them.

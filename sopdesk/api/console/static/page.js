@@ -24,8 +24,15 @@ export function filled(text, values) {
   return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
+function withFile(file) {
+  const form = new FormData();
+  form.append("file", file);
+  return form;
+}
+
 export async function send(method, url, body, extra = {}) {
   if (body?.zip instanceof File) [body, extra] = [body.zip, { "Content-Type": "application/zip", ...extra }];
+  if (body?.file instanceof File) body = withFile(body.file);
   const isJson = body !== undefined && !(body instanceof FormData || body instanceof File);
   const headers = isJson ? { "Content-Type": "application/json", ...extra } : extra;
   const reply = await fetch(url, { method, headers, body: isJson ? JSON.stringify(body) : body });
@@ -55,9 +62,7 @@ function retold(message) {
 }
 
 export async function attach(file) {
-  const form = new FormData();
-  form.append("file", file);
-  return (await send("POST", `${root}/v1/attachments`, form)).json();
+  return (await send("POST", `${root}/v1/attachments`, { file })).json();
 }
 
 // A sentence in the user's language, and the server's own words without their advice for the command line.
@@ -102,7 +107,7 @@ export async function refresh(from = location.href) {
 }
 
 // The server is often in another zone than its users.
-function showLocalTimes() {
+export function showLocalTimes() {
   for (const time of document.querySelectorAll("time")) {
     const moment = new Date(time.dateTime);
     time.textContent = new Date(moment - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");

@@ -38,6 +38,7 @@ const readers = {
   lines: ({ value }) => split(value, "\n"),
   json: ({ value }) => json(value),
   headers: ({ value }) => Object.fromEntries(split(value, "\n").map(header)),
+  file: ({ files }) => files[0],
   "text-file": ({ files }) => textOf(files[0]),
   export: async ({ files: [file] }) => (/\.zip$/i.test(file.name) ? { zip: file } : json(await textOf(file))),
   attachments: async ({ files }) => [(await attach(files[0])).id],
