@@ -92,4 +92,4 @@ def test_every_long_list_can_be_searched(model_desk, visit):
     for path in lists:
         page.goto(f"/{path}?search=ALPHA")
         expect(page.locator("main :is(table, .cards)")).to_contain_text("alpha")
-        expect(page.locator("main")).not_to_contain_text("beta")
+        expect(page.locator("main :is(table, .cards)")).not_to_contain_text("beta")

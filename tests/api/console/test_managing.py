@@ -211,6 +211,10 @@ def test_keys_models_and_insights(make_handbook_desk, visit):
     member = desk.with_key(page.locator("output code").inner_text())
     assert (member.caller.role, member.caller.groups) == ("member", ("hr",))
     member.runs.rate(member.ask(QUESTION).run_id, "down", "不清楚")
+    key(page.locator("tr", has_text="美玲"), "email").fill("mei@example.com")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    assert [each.email for each in desk.users.list().items] == [None, "mei@example.com"]
     button(page.locator("tr", has_text="美玲"), "Revoke").click()
     expect(button(page.locator("tr", has_text="美玲"), "Revoke")).to_have_count(0)
 
@@ -235,12 +239,28 @@ def test_keys_models_and_insights(make_handbook_desk, visit):
     follow(page, QUESTION)
     expect(unfold(page, "search_docs")).to_contain_text("請假辦法.docx")
     expect(page.locator("main")).not_to_contain_text("美玲")
+    follow(page, "Write a verified answer")
+    expect(key(page, "questions")).to_have_value(QUESTION)
+    follow(page, "Contact")
+    key(page, "contact").fill("Extension 12")
+    button(page, "Save").click()
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    assert desk.knowledge_bases.get("default").contact == "Extension 12"
 
 
 def test_a_member_is_kept_out_of_admin_pages(desk, visit):
     page = visit(desk)
     expect(page.get_by_role("navigation", name="Main menu").get_by_role("link")).to_have_text(["Ask", "Knowledge"])
-    for path in ("/admin", "/admin/audit", "/insights", "/agents", "/agents/default", "/tools", "/connections"):
+    for path in (
+        "/admin",
+        "/admin/audit",
+        "/insights",
+        "/topics",
+        "/agents",
+        "/agents/default",
+        "/tools",
+        "/connections",
+    ):
         assert page.goto(path).status == 403
         expect(page.locator("h1")).to_contain_text("You are not allowed")
     page.goto("/knowledge/default")

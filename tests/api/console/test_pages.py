@@ -66,9 +66,11 @@ def test_a_link_signs_in_until_the_admin_key_changes(make_desk):
 
 def test_behind_a_proxy_every_address_has_its_prefix(make_desk):
     with served(make_desk(admin_key=ADMIN_KEY, public_url="https://hr.example/desk")) as http:
-        for path in ("/", "/knowledge/default", "/agents/default", "/connections", "/admin/models"):
+        helpdesk = ("/inbox", "/topics", "/knowledge/default/verified", "/knowledge/default/verified/new")
+        for path in ("/", "/knowledge/default", "/agents/default", "/connections", "/admin/models", *helpdesk):
             addresses = re.findall(
-                r'(?:href|src|action|data-to|data-then)="(/[^"]*)|data-api="\w+ ([^"]*)', http.get(path).text
+                r'(?:href|src|action|data-to|data-then|data-from|data-next)="(/[^"]*)|data-api="\w+ ([^"]*)',
+                http.get(path).text,
             )
             assert addresses and all("".join(each).startswith("/desk/") for each in addresses)
         reply = sign_in(http, ADMIN_KEY, origin="https://hr.example")

@@ -5,11 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from sopdesk import Upload
 from sopdesk.api.console.answer_html import answer_html
 from sopdesk.api.console.lines_html import lines_html
 from sopdesk.retrieval.results import Notice
 from sopdesk.text.sections import Span
-from tests.support.browsing import ask, follow, link
+from tests.support.browsing import ask, button, follow, key, link
 from tests.support.fake_models import call, say
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -47,6 +48,37 @@ def test_a_document_that_holds_a_script(make_desk, fake, visit):
         page.goto(path)
         expect(page.locator("main")).to_contain_text(SCRIPT)
         expect(page.locator("main :is(script, img)")).to_have_count(0)
+
+
+def test_a_script_in_a_hand_off_a_topic_or_a_verified_answer(desk, visit):
+    rule, question = f"Parking costs 50 dollars {SCRIPT}", f"How much is parking? {SCRIPT}"
+    desk.ingest(Upload("parking.txt", rule.encode()))
+    desk.ingest(Upload("parking.txt", rule.replace("50", "60").encode()), effective_from="2099-01-01")
+    desk.knowledge_bases.update("default", contact=SCRIPT)
+    desk.sensitive_topics.set("harassment", contact=SCRIPT)
+    passage_ids = [desk.search("parking").passages[0].passage_id]
+    stored = desk.verified_answers.create(question, f"> 5 cars: **50** {SCRIPT}", passage_ids)
+    page = visit(desk, "editor")
+    expect(ask(page, question).locator(".answer")).to_have_text(f"{stored.answer} [1]")
+    expect(ask(page, "What is the capital of Peru?").locator("[data-contact]")).to_contain_text(SCRIPT)
+    expect(ask(page, "How do I report harassment?").locator("[data-sensitive]")).to_contain_text(SCRIPT)
+    button(page, "Ask HR").first.click()
+    key(page, "note").fill(SCRIPT)
+    expect(page.locator("main :is(script, img)")).to_have_count(0)
+    button(page, "Send it").click()
+    expect(page.locator("[data-sent]")).to_be_visible()
+    handoff = desk.handoffs.reply(desk.handoffs.list().items[0].id, SCRIPT)
+    verified = ("", f"/{stored.id}", f"/{stored.id}/edit", f"/new?handoff={handoff.id}")
+    for path in (
+        page.url,
+        *("/inbox", f"/inbox/{handoff.id}", "/topics", "/knowledge/default/upcoming?on=2099-01-01"),
+        *(f"/knowledge/default/verified{each}" for each in verified),
+    ):
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text(SCRIPT)
+        expect(page.locator("main :is(script, img)")).to_have_count(0)
+    expect(page.locator("#passages")).to_contain_text(SCRIPT)
+    expect(page.locator("main :is(script, img)")).to_have_count(0)
 
 
 def test_a_model_that_writes_a_script_or_a_picture(model_desk, fake, visit):
