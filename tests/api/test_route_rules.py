@@ -14,7 +14,17 @@ from tests.support.stores import on_every_store
 ROLES = ["anyone", "member", "editor", "admin"]
 BASE = "/v1/knowledge-bases/{name}"
 DOCUMENT = BASE + "/documents/{document_id}"
+VERIFIED = BASE + "/verified-answers"
 ASKED = {"role": "user", "content": "Leave plan?"}
+SHEET = b"questions,answer,document,text\nHow long is a holiday?,12 days.,leave.txt,Leave is 12 days.\n"
+# Where a query names something, and which of the company's things it is.
+IN_QUERIES = {
+    "/knowledge/default/verified/new?handoff=": "handoff_id",
+    "/knowledge/default/verified/new?gap=": "gap_id",
+    "/knowledge/default/verified/new?run=": "run_id",
+    "/knowledge/default/verified/new?copy=": "answer_id",
+    **{f"{path}?knowledge_base=": "name" for path in ("/insights", "/insights/gaps", "/v1/insights", "/v1/gaps")},
+}
 SEARCH_OVER_MCP = {
     "jsonrpc": "2.0",
     "id": 1,
@@ -50,6 +60,16 @@ RULES = {
     "POST /console/runs/{run_id}/approvals/{approval_id}": Rule("member", {"json": {"approve": True}}),
     "GET /console/runs/{run_id}/sources/{numbers}": Rule("member"),
     "GET /console/runs/{run_id}/sources/{numbers}/page.png": Rule("member", status=404),  # it is no PDF
+    "GET /console/runs/{run_id}/handoff": Rule("member"),
+    **{f"GET /inbox{page}": Rule("member") for page in ("", "/{handoff_id}")},
+    **{f"GET /topics{page}": Rule("editor") for page in ("", "/{topic}")},
+    **{
+        f"GET /knowledge/{{name}}/verified{page}": Rule("editor")
+        for page in ("", "/new", "/{answer_id}", "/{answer_id}/edit")
+    },
+    "GET /console/knowledge/{name}/passages": Rule("editor", {"params": {"q": "leave plan"}}),
+    "GET /knowledge/{name}/upcoming": Rule("editor", {"params": {"on": "2100-01-01"}}),
+    "GET /knowledge/{name}/contact": Rule("editor"),
     "GET /knowledge": Rule("member"),
     "GET /knowledge/{name}": Rule("member"),
     "GET /knowledge/{name}/glossary": Rule("member"),
@@ -62,10 +82,11 @@ RULES = {
     },
     **{f"GET /tools{page}": Rule("editor") for page in ("", "/{tool}")},
     **{f"GET /connections{page}": Rule("admin") for page in ("", "/servers/{server}", "/peers/{peer}")},
-    **{f"GET /insights{page}": Rule("admin") for page in ("", "/gaps", "/runs", "/runs/{run_id}")},
+    **{f"GET /insights{page}": Rule("editor") for page in ("", "/gaps")},
+    **{f"GET /insights{page}": Rule("admin") for page in ("/runs", "/runs/{run_id}")},
     **{f"GET /admin{page}": Rule("admin") for page in ("", "/groups", "/models", "/audit")},
     "GET /v1/conversations": Rule("member"),
-    "GET /v1/insights": Rule("admin"),
+    "GET /v1/insights": Rule("editor"),
     f"GET {DOCUMENT}/sections": Rule("member"),
     "POST /auth/logout": Rule("member"),
     "GET /v1/me": Rule("member"),
@@ -87,7 +108,32 @@ RULES = {
     "POST /nb/a2a/{endpoint_id}/{operation}": Rule(
         "member", {"json": {"message": ASKED}}, {"operation": "message:send"}
     ),
-    "GET /v1/gaps": Rule("admin"),
+    "GET /v1/gaps": Rule("editor"),
+    "POST /v1/gaps/{gap_id}/retry": Rule("editor"),
+    "POST /v1/gaps/{gap_id}/done": Rule("editor"),
+    "GET /v1/runs/{run_id}/handoff": Rule("member"),
+    "POST /v1/runs/{run_id}/handoff": Rule("member"),
+    "GET /v1/handoffs": Rule("member"),
+    "GET /v1/handoffs/{handoff_id}": Rule("member"),
+    "POST /v1/handoffs/{handoff_id}/take": Rule("editor"),
+    "POST /v1/handoffs/{handoff_id}/release": Rule("editor"),
+    "POST /v1/handoffs/{handoff_id}/reply": Rule("editor", {"json": {"text": "Your manager."}}),
+    "POST /v1/handoffs/{handoff_id}/close": Rule("member"),
+    "GET /v1/sensitive-topics": Rule("editor"),
+    "PUT /v1/sensitive-topics/{topic}": Rule("editor", {"json": {"contact": "Extension 12"}}),
+    "DELETE /v1/sensitive-topics/{topic}": Rule("editor"),
+    "POST /v1/sensitive-topics/{topic}/restore": Rule("editor"),
+    f"GET {VERIFIED}": Rule("editor"),
+    f"POST {VERIFIED}": Rule(
+        "editor", {"json": {"questions": ["Why?"], "answer": "So.", "passage_ids": []}}, status=422
+    ),
+    f"GET {VERIFIED}/export": Rule("editor"),
+    f"POST {VERIFIED}/import": Rule("editor", {"files": {"file": ("answers.csv", SHEET)}}),
+    f"GET {VERIFIED}/{{answer_id}}": Rule("editor"),
+    f"PATCH {VERIFIED}/{{answer_id}}": Rule("editor", {"json": {"answer": "In the drawer."}}),
+    f"POST {VERIFIED}/{{answer_id}}/confirm": Rule("editor"),
+    f"DELETE {VERIFIED}/{{answer_id}}": Rule("editor"),
+    f"GET {BASE}/upcoming": Rule("editor"),
     "GET /v1/knowledge-bases": Rule("member"),
     "POST /v1/knowledge-bases": Rule("editor", {"json": {"name": "new"}}),
     f"GET {BASE}": Rule("member"),
@@ -194,6 +240,11 @@ def test_each_role_gets_what_its_rule_says_and_nothing_that_is_hidden(make_desk,
         def send(route, **names):
             method, path = route.split()
             return http.request(method, path.format(**own | RULES[route].names | names), **RULES[route].request)
+
+        for address, name in IN_QUERIES.items() if role != "admin" else ():
+            forbidden, absent = http.get(address + hidden[name]), http.get(address + "absent")
+            assert forbidden.status_code >= 400, address
+            assert forbidden.text.replace(hidden[name], "absent") == absent.text, address
 
         for route, rule in RULES.items():
             for name in hidden.keys() & set(re.findall(r"{(\w+)}", route)) if role != "admin" else ():

@@ -25,6 +25,20 @@ async def _pay():
     return "paid"
 
 
+def _helpdesk(desk, asker, editor, base, document, word):
+    """A hand-off and a gap in that knowledge base, and a verified answer that rests on a document of `default`."""
+    asked = asker.ask(f"Who signs the {word} leave form?", knowledge_bases=base)
+    asker.runs.rate(asked.run_id, "down", word)
+    [gap] = (each for each in desk.gaps(knowledge_base=base) if word in each.question)
+    found = editor.search("leave", knowledge_bases="default", mode="keyword", rerank=False).passages
+    passage_ids = [each.passage_id for each in found if each.document == document]
+    return {
+        "handoff_id": asker.handoffs.send(asked.run_id, word, base).id,
+        "gap_id": gap.id,
+        "answer_id": editor.verified_answers.create(f"Where is the {word} form kept?", word, passage_ids).id,
+    }
+
+
 def company(desk, fake, caller):
     """The values of path parameters: those that `caller` may use, and those that are hidden from all but admins."""
     add_tools(desk, tool("pay", _pay, has_side_effects=True))
@@ -81,10 +95,16 @@ def company(desk, fake, caller):
         "document_id": leave.document_id,
         "edition": 3,
         "term": "pto",
+        "topic": "harassment",
         "key_id": desk.keys.create("leaver").id,
         "user": "leaver",
         "job_id": sender.jobs.cancel(sender.jobs.reindex("team").job_id).job_id,
         **waiting_run(caller),
     }
+    fake.play(lambda asked: say("Ask your manager.") if asked.results else call("search_docs", query="leave days"))
+    hidden |= _helpdesk(desk, dora, dora, "merger", "takeover.txt", "zanzibar")
+    own |= _helpdesk(desk, caller, sender, "default", "leave.txt", "yellow")
+    # Being sensitive is all that hides this one, as it is in `default`.
+    dora.handoffs.send(hidden["run_id"], "Harassment over the takeover", "default")
     fake.play(lambda asked: say(str(asked.results)) if asked.results else SEARCH)  # it tells all that it is shown
     return own, hidden
