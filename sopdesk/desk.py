@@ -3,8 +3,8 @@
 import asyncio
 import copy
 import os
-from collections.abc import AsyncGenerator, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,6 +18,8 @@ from sopdesk.checkup import Checkup
 from sopdesk.desk_services import DeskServices
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ConfigurationError
+from sopdesk.helpdesk.chores import repeating
+from sopdesk.helpdesk_services import HelpdeskServices
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.ingest.planning import Input, Upload
@@ -26,7 +28,10 @@ from sopdesk.jobs.worker import JobWorker
 from sopdesk.parsing.isolation import IsolatedParser, read_limits
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
 from sopdesk.retrieval.search import Search, Searcher
+from sopdesk.retrieval.sensitive import TopicLookup
+from sopdesk.retrieval.verified import VerifiedLookup
 from sopdesk.runs.gap_vectors import GapVectors
+from sopdesk.runs.retrying import GapRetries, Trial
 from sopdesk.settings import Day, Settings, checked_day, load_settings
 from sopdesk.store.database import Database, open_database
 from sopdesk.store.index.opening import open_indexes
@@ -38,14 +43,12 @@ if TYPE_CHECKING:
 
     from sopdesk.agent.assembly import Version
     from sopdesk.agent.service import AgentService
-    from sopdesk.runs.gaps import Gap
-    from sopdesk.runs.insights import Insights
     from sopdesk.tools.registry import Registry
 
 Names = Sequence[str] | str | None
 
 
-class Desk(DeskServices):
+class Desk(DeskServices, HelpdeskServices):
     """One data folder. It acts as an admin, and is safe to share between threads."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None, **settings: Any) -> None:
@@ -60,6 +63,9 @@ class Desk(DeskServices):
         self._rate_limits = RateLimits(self._database, self.settings)
         self._worker = JobWorker(self._database, self._encoders, self.settings, self._when_idle)
         self._gap_vectors = GapVectors(self._database, self._encoders, self.settings)
+        topics = TopicLookup(self._database, self._encoders, self.settings)
+        self._trial = Trial(self._searcher, VerifiedLookup(self._database, self._encoders, self.settings), topics)
+        self._gap_retries = GapRetries(self._database, self._trial, self.settings)
         self._caller, self._channel = OPERATOR, Channel()
 
     def __enter__(self) -> Self:
@@ -102,9 +108,9 @@ class Desk(DeskServices):
         self._searcher.line.most_waiting = self.settings.max_waiting
 
     def working(self) -> AbstractContextManager[None]:
-        """Within this, a thread carries out queued jobs, as it does in `sopdesk serve`."""
+        """Within this, threads carry out jobs, send notices and try gaps again, as they do in `sopdesk serve`."""
         rules.require_admin(self._caller, "carry out jobs")
-        return self._worker.running()
+        return self._at_work()
 
     def fail_interrupted_tasks(self) -> None:
         """For a server that starts."""
@@ -219,21 +225,6 @@ class Desk(DeskServices):
         """Stop a run of yours that is under way or waits for an approval, in whichever process it is."""
         return run_sync(self.acancel(run_id))
 
-    def gaps(self, *, days: int | None = None, quickly: bool = False) -> "list[Gap]":
-        """Unanswered and down-rated questions, grouped by meaning, most frequent first.
-
-        `quickly` embeds only a few new questions. The rest are grouped by wording until a server has caught up.
-        """
-        from sopdesk.runs.gaps import find_gaps
-
-        return find_gaps(self._database, self._gap_vectors, self.settings, self._caller, days, quickly)
-
-    def insights(self, *, days: int = 30) -> "Insights":
-        """Questions, steps, latency and tokens, day by day."""
-        from sopdesk.runs.insights import insights
-
-        return insights(self._database, self.settings, self._caller, days)
-
     def doctor(self) -> Checkup:
         """Check the database, the index, the encoders and optional programs, and try each model with a tool call."""
         from sopdesk.diagnostics.doctor import examine
@@ -278,6 +269,12 @@ class Desk(DeskServices):
 
         return warm_up(self._agent_service())
 
+    @contextmanager
+    def _at_work(self) -> Iterator[None]:
+        notices, gaps = repeating("notices", self.handoffs.deliver), repeating("gaps", self._gap_retries.catch_up)
+        with self._worker.running(), notices, gaps:
+            yield
+
     def _when_idle(self) -> None:
         self._indexes.refresh()
         self._gap_vectors.catch_up()
@@ -292,7 +289,7 @@ class Desk(DeskServices):
         from sopdesk.agent.service import AgentService  # pydantic-ai is slow to import, and search needs none
 
         services = Services(self._database, self._encoders, self.settings, self._caller, self._searcher.line.ticket())
-        return AgentService(services, self._searcher, self._registry(), self._channel)
+        return AgentService(services, self._trial, self._registry(), self._channel)
 
 
 def _open_registry(database: Database, searcher: Searcher, settings: Settings) -> "Registry":

@@ -88,6 +88,8 @@ class Settings(BaseSettings, Limits):
     smtp_password: SecretStr | None = None
     email_from: str | None = Field(None, pattern=f"^{EMAIL_ADDRESS}$")
     email_domains: Listed = ()
+    handoff_webhook_url: SecretStr | None = None  # some hold a token
+    handoff_webhook_secret: SecretStr | None = None
 
     imap_host: str | None = None
     imap_port: int | None = Field(None, ge=1, le=65535)
@@ -174,6 +176,14 @@ class Settings(BaseSettings, Limits):
                 raise ValueError("SOPDESK_OIDC_ISSUER must use https, or its keys could be swapped on the way")
             if not (self.oidc_client_id or self.oidc_audience):
                 raise ValueError("SOPDESK_OIDC_ISSUER needs SOPDESK_OIDC_CLIENT_ID or SOPDESK_OIDC_AUDIENCE")
+        return self
+
+    @model_validator(mode="after")
+    def _webhook_is_usable(self) -> Self:
+        if self.handoff_webhook_url:
+            self._web_address(self.handoff_webhook_url.get_secret_value())
+            if not self.handoff_webhook_secret:
+                raise ValueError("SOPDESK_HANDOFF_WEBHOOK_URL needs SOPDESK_HANDOFF_WEBHOOK_SECRET, to sign with")
         return self
 
     @model_validator(mode="after")

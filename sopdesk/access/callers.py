@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sopdesk.errors import InvalidInputError
@@ -18,6 +18,7 @@ class Caller:
     role: Role
     groups: tuple[str, ...] = ()
     display_name: str | None = None
+    email: str | None = field(default=None, compare=False)  # only as the identity provider gives it
 
     @property
     def shown_name(self) -> str:

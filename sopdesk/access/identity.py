@@ -1,11 +1,12 @@
 """Turns the claims of a verified token into a caller."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from sopdesk.access.callers import FROM_PROVIDER, Caller, Role, is_name
 from sopdesk.errors import ForbiddenError
-from sopdesk.settings import Settings
+from sopdesk.settings import EMAIL_ADDRESS, Settings
 from sopdesk.text.fold import tidy
 
 
@@ -23,7 +24,9 @@ def caller_from(claims: Mapping[str, Any], settings: Settings) -> Caller:
         raise ForbiddenError("You are in none of the groups that may use this service. Ask an admin.")
     shown = next(filter(None, map(claims.get, ("preferred_username", "email", "name"))), "")
     usable = tuple(sorted(filter(is_name, groups)))
-    return Caller(f"{FROM_PROVIDER}{claims['sub']}", role, usable, tidy(str(shown))[:100] or None)
+    email = str(claims.get("email")) if claims.get("email_verified", True) else ""
+    address = email if re.fullmatch(EMAIL_ADDRESS, email) else None
+    return Caller(f"{FROM_PROVIDER}{claims['sub']}", role, usable, tidy(str(shown))[:100] or None, address)
 
 
 def _groups(claims: Mapping[str, Any], claim: str) -> set[str]:

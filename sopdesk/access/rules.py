@@ -58,6 +58,10 @@ def editable(connection: sa.Connection, caller: Caller, name: str) -> KnowledgeB
     return base
 
 
+def edited_by(connection: sa.Connection, caller: Caller) -> list[KnowledgeBase]:
+    return [base for base in readable(connection, caller) if may_edit(caller, base)]
+
+
 def owned(connection: sa.Connection, caller: Caller, name: str) -> KnowledgeBase:
     base = editable(connection, caller, name)
     require_owner(caller, base)

@@ -8,7 +8,8 @@ from sopdesk.access.callers import Caller
 from sopdesk.agent.assembly import AgentDefinition
 from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import Delta, Event, Reset
-from sopdesk.answering.drafts import Draft
+from sopdesk.answering.drafts import Draft, as_text
+from sopdesk.answering.phrases import phrases_for
 from sopdesk.encoders.loading import Encoders
 from sopdesk.queueing import Ticket
 from sopdesk.settings import Settings
@@ -55,6 +56,12 @@ class RunContext:
     def seconds(self) -> float:
         return self.services.ticket.clock() - self._started
 
+    @property
+    def lead(self) -> str:
+        """What stands before the answer to a sensitive question."""
+        contact = self.state.screening.topic_contact
+        return f"{phrases_for(self.state.question).sensitive}{as_text(contact)}\n\n" if contact else ""
+
     def seconds_left(self) -> float:
         return self.agent.limits.max_run_seconds - self.seconds
 
@@ -76,8 +83,8 @@ class RunContext:
 
     def show(self, text: str) -> None:
         if text:
+            self.emit(Delta(text=text if self._has_shown else self.lead + text))
             self._has_shown = True
-            self.emit(Delta(text=text))
 
     def say(self, phrase: str) -> None:
         """In the desk's own words, where no answerer has any."""

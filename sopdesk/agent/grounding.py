@@ -28,14 +28,14 @@ def needs_source(context: RunContext) -> bool:
     state, said = context.state, context.draft.text
     if is_small_talk(state.question) or is_courtesy(said) or _is_arithmetic(state):
         return False
-    if other_tools(state) and (is_report(said, state) or not _names_a_topic(state.question)):
+    if other_tools(state) and (is_report(said, state) or not names_a_topic(state.question)):
         return False
     if any(step.agent and not step.result.success for step in state.steps) and tells_of_a_deed(said):
         return False
     return has_looked(context) or any(tool.name == SEARCH_DOCS for tool in context.agent.every_tool())
 
 
-def _names_a_topic(question: str) -> bool:
+def names_a_topic(question: str) -> bool:
     return prepare(question, Glossary([]), [starter_glossary()]).names_a_topic
 
 
@@ -44,7 +44,7 @@ def _is_arithmetic(state: RunState) -> bool:
     if not any(step.tool == CALCULATOR.name and step.result.success for step in state.steps):
         return bool(find_arithmetic(state.question))
     return bool(find_arithmetic(state.question) or _SUM.search(fold(state.question))) or not (
-        _names_a_topic(state.question) or state.evidence.searches
+        names_a_topic(state.question) or state.evidence.searches
     )
 
 

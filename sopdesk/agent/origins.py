@@ -27,6 +27,8 @@ def origins_of(answer: Answer, state: RunState) -> Origins:
     earlier = state.earlier_origins or [Origin(each, None) for each in state.earlier_documents]
     if any(step.result.success and not _lists_passages(step.result.data) for step in searches):
         return Origins(found=found, woven_in=[*found, *earlier])
+    if answer.verified:
+        return Origins(found=found, woven_in=[Origin(each.document_id, each.edition) for each in answer.citations])
     if not is_written and searches == steps:
         return Origins(found=found, woven_in=[])
     if not answer.citations and answer.status != "not_found":  # nothing tells what it rests on

@@ -4,8 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sopdesk.agent.context import RunContext
-from sopdesk.answering.answers import UNSURE, Answer, PendingApproval, Started, Status, Step, StopReason, every_step
-from sopdesk.answering.drafts import Draft
+from sopdesk.agent.referring import contact_of
+from sopdesk.answering.answers import (
+    UNSURE,
+    Answer,
+    PendingApproval,
+    Started,
+    Status,
+    Step,
+    StopReason,
+    Verified,
+    every_step,
+)
+from sopdesk.answering.drafts import Draft, as_text
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.retrieval.results import Notice
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
@@ -56,7 +67,10 @@ def for_asker(context: RunContext, outcome: Outcome) -> Outcome:
     if excuse := _why_not_the_documents(context, replace(outcome, status=status)):
         broken_off(context, "error")
         context.say(excuse)
-        return outcome_of(context)
+        outcome = outcome_of(context)
+        status = outcome.status
+    if not context.lead and (contact := contact_of(state, context.draft, status)):
+        context.say(f"\n\n{phrases.contact}{as_text(contact)}")
     return replace(outcome, status=status, draft=context.draft)
 
 
@@ -77,7 +91,7 @@ def _why_not_the_documents(context: RunContext, outcome: Outcome) -> str | None:
 
 
 def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer:
-    state = context.state
+    state, served = context.state, context.state.screening.verified
     citations = outcome.draft.citations(state.question, lambda: context.services.encoders.reranker)
     is_uncited = (
         outcome.status == "answered" and state.evidence.searches and not citations and not state.evidence.withheld
@@ -89,7 +103,7 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
         **dict(started),
         status=outcome.status,
         stop_reason=outcome.stop_reason,
-        answer=outcome.draft.text,
+        answer=outcome.draft.text and context.lead + outcome.draft.text,
         agent=context.agent.name,
         agent_version=context.agent.version,
         model=context.answerer.name,
@@ -99,4 +113,7 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
         warnings=[*state.warnings, *([_UNCITED] if is_uncited else []), *([unsure] if is_unsure else [])],
         pending_approvals=outcome.pending,
         confidence=outcome.draft.confidence,
+        verified=Verified(**dict(served)) if served and citations else None,
+        sensitive_topic=state.screening.topic,
+        contact=contact_of(state, outcome.draft, outcome.status) or None,
     )

@@ -10,6 +10,7 @@ from sopdesk.agent.loop import Loop
 from sopdesk.agent.model_turn import LanguageModel
 from sopdesk.agent.outcome import Outcome, outcome_of
 from sopdesk.agent.quoting.answerer import QuotingAnswerer
+from sopdesk.agent.referring import verified_draft
 from sopdesk.agent.state import RunState
 from sopdesk.agent.turns import Answerer
 from sopdesk.llm.choice import QUOTING
@@ -26,6 +27,10 @@ async def run_agent(context: RunContext) -> Outcome:
         answerers = await asyncio.to_thread(open_answerers, agent)
         return await run_agent(RunContext(context.services, context.run_id, agent, answerers, state))
 
+    if served := context.state.screening.verified:
+        context.draft = verified_draft(served, context.state)
+        context.show(context.draft.text)
+        return outcome_of(context)
     context.tools = [*context.agent.tools, *collaborator_tools(context, run_collaborator)]
     if context.agent.missing_tools:
         message = f"The agent {context.agent.name} lacks tools that it should have. Tell an admin."

@@ -14,6 +14,7 @@ from sopdesk.agent.context import RunContext, Services
 from sopdesk.agent.history import Exchange, exchange_of, open_history, topics_of
 from sopdesk.agent.origins import resting_on
 from sopdesk.agent.run import open_answerers
+from sopdesk.agent.screening import screen
 from sopdesk.agent.spec import Pinned
 from sopdesk.agent.state import RunState
 from sopdesk.agent.stored_run import StoredRun, stop_if_here
@@ -27,6 +28,7 @@ from sopdesk.llm.models import load_models
 from sopdesk.retrieval.results import Notice, checked_question
 from sopdesk.retrieval.search import Searcher
 from sopdesk.runs.records import answer_of, closed_since, own_run
+from sopdesk.runs.retrying import Trial
 from sopdesk.store import documents, runs, side_effects, tables
 from sopdesk.store.agents import DEFAULT_AGENT
 from sopdesk.store.database import new_id
@@ -58,9 +60,13 @@ class AgentService:
     """Whatever is wrong with a request is raised before its first event."""
 
     services: Services
-    searcher: Searcher
+    trial: Trial
     registry: Registry
     channel: Channel = field(default_factory=Channel)
+
+    @property
+    def searcher(self) -> Searcher:
+        return self.trial.searcher
 
     def ask(self, request: Request, idempotency_key: str | None) -> AsyncGenerator[Event, None]:
         return self._events(lambda: self._begin(request, idempotency_key))
@@ -141,7 +147,11 @@ class AgentService:
         state.topics = topics_of(earlier)
         open_history(state, agent, earlier)
         answerers = open_answerers(agent)
-        self._load_encoders(agent)
+        has_documents = self._load_encoders(agent)
+        has_own_files = bool(request.attachments)
+        state.screening = screen(
+            self.services, self.trial, state, request.conversation_id, has_documents, has_own_files
+        )
 
         started = Started(run_id=new_id(), conversation_id=request.conversation_id or new_id())
         key = digest(caller.name, idempotency_key) if idempotency_key else None
@@ -153,6 +163,7 @@ class AgentService:
             "question": question,
             "model": agent.models[0].name,
             "as_of": request.as_of,
+            "topic": state.screening.topic,
             **self.channel.columns(),
         }
         with self.services.database.writing() as connection:
@@ -220,13 +231,14 @@ class AgentService:
             origins = {origin for row, reply in kept for origin in resting_on(connection, row, reply)}
             return [exchange_of(row.question, reply) for row, reply in kept], [*origins]
 
-    def _load_encoders(self, agent: AgentDefinition) -> None:
-        """The first use may download them, which must not count as the run's time."""
+    def _load_encoders(self, agent: AgentDefinition) -> bool:
+        """If there are documents. The first use may download them, which must not count as the run's time."""
         with self.services.database.reading() as connection:
             has_documents = documents.exists(connection, sa.true())
         if has_documents:
             _ = self.services.encoders.embedder, self.services.encoders.reranker
             _ = agent.models[0].name != QUOTING and self.services.encoders.entailer
+        return has_documents
 
 
 def _reads_attachments(agent: AgentDefinition) -> bool:

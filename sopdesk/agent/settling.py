@@ -72,7 +72,7 @@ async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
 
 async def _judged(context: RunContext, phrases: Phrases) -> Draft:
     draft, finding = context.draft, await own_finding(context)
-    if finding and finding.verdict == "sure" and opens_with_a_gap(draft):
+    if finding and finding.quotes and opens_with_a_gap(draft):
         return await _withheld(context, [_OVERLOOKED], phrases)
     told = [result.data for result in _collaborators_results(context) if _is_cited(context, result.data)]
     if told or not finding:
@@ -84,7 +84,15 @@ async def _judged(context: RunContext, phrases: Phrases) -> Draft:
         is_unsure = confidence < finding.sure_from
     text = f"{phrases.unsure_of_this}\n\n{draft.text}" if is_unsure else draft.text
     rules = tuple(quote.text for quote in finding.quotes) if finding else ()
-    return replace(draft, text=text, confidence=confidence, is_unsure=is_unsure, rules=rules)
+    judged = replace(draft, text=text, confidence=confidence, is_unsure=is_unsure, rules=rules)
+    if told or not finding or not finding.quotes or relevance.cites_what_was_found(draft, finding):
+        return judged
+    if finding.verdict != "sure" and not (is_unsure and finding.verdict == "unsure"):
+        return judged
+    # It rests on other passages than search chose, so the asker also gets what they would with no model.
+    also = replace(phrases, quoting=phrases.found_anyway, unsure=phrases.found_anyway)
+    found = laid_out(finding, context.state.evidence, also, after=draft.cited)
+    return replace(judged, text=f"{text}\n\n{found.text}", cited=found.cited)
 
 
 def _confidence(context: RunContext, finding: Finding) -> float:

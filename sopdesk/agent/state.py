@@ -10,11 +10,24 @@ from sopdesk.agent.spec import Pinned
 from sopdesk.answering.answers import Step, StopReason, Turn, Usage
 from sopdesk.answering.evidence import Evidence
 from sopdesk.retrieval.results import Notice
+from sopdesk.retrieval.verified import Served
+from sopdesk.store.knowledge_bases import KnowledgeBase
 from sopdesk.store.traces import Origin
 from sopdesk.tools.fitting import tokens_in
 from sopdesk.user_files.attachments import Attachment
 
 Phase = Literal["ask_model", "run_tools", "waiting", "done"]
+
+
+class Screening(BaseModel, frozen=True):
+    """What was learnt of the question before its run began."""
+
+    bases: list[KnowledgeBase] = []  # that the run may search
+    is_narrowed: bool = False  # to fewer than its asker may read
+    stamp: str | None = None  # of the documents
+    topic: str | None = None  # if it is sensitive
+    topic_contact: str = ""
+    verified: Served | None = None
 
 
 class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
@@ -30,6 +43,7 @@ class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     earlier_origins: list[Origin] = []  # that earlier answers in the history may repeat
     earlier_documents: list[str] = []  # the same, in a run that an earlier release paused
     earlier_answers: list[str] = []  # only those that passed their checks
+    screening: Screening = Screening()
 
     phase: Phase = "ask_model"
     history: list[ModelMessage] = []  # only appended to, because providers sign their reasoning over it

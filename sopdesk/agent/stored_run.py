@@ -9,11 +9,13 @@ from functools import partial
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.origins import origins_of
 from sopdesk.agent.outcome import answer_of, broken_off, for_asker
+from sopdesk.agent.referring import bases_by_fit, nearest_passage
 from sopdesk.agent.run import run_agent
 from sopdesk.answering.answers import UNSURE, Answer, Event, Started, every_step
 from sopdesk.errors import ModelError, StorageError
 from sopdesk.retrieval.results import ELSEWHERE
 from sopdesk.runs.monitoring import Observed, observe
+from sopdesk.runs.retrying import attempt_of
 from sopdesk.store import runs
 from sopdesk.threads import promptly
 
@@ -75,7 +77,9 @@ class StoredRun:
             heartbeat.cancel()
         await asyncio.shield(asyncio.to_thread(self._store, answer))
         if outcome.failure:
-            raise ModelError(" ".join([outcome.failure, *self._deeds()]), answer.run_id)
+            raise ModelError(
+                " ".join(filter(None, [self._context.lead.strip(), outcome.failure, *self._deeds()])), answer.run_id
+            )
         return answer
 
     def _stop(self, task: asyncio.Task[object]) -> None:
@@ -106,17 +110,32 @@ class StoredRun:
         seconds = state.seconds + self._services.ticket.waited
         tools = {tool.name for tool in self._context.agent.every_tool()}
         steps, turns = state.steps[self._steps_before :], state.turns[self._turns_before :]
-        question = state.question if self._services.settings.log_questions else None
+        question = state.question if self._services.settings.log_questions and not state.screening.topic else None
         observe(Observed(answer, steps, turns, tools, state.rounds, seconds, question))
         columns = {name: reply[name] for name in ("status", "stop_reason", "model", "usage", "confidence")}
         columns["unsure"] = any(warning.code == UNSURE for warning in answer.warnings)
         columns |= {"turns": [turn.model_dump() for turn in state.turns], "duration_ms": round(seconds * 1000)}
         columns |= {"step_count": len(list(every_step(answer.steps))), "alive_at": datetime.now(UTC)}
+        columns |= self._for_reports()
         checkpoint = state.model_dump_json() if answer.status == "needs_approval" else None
         origins = origins_of(answer, state)
         documents = {origin.document_id for origin in (*origins.found, *origins.woven_in)} - {ELSEWHERE}
         reply["origins"] = origins.model_dump(mode="json")
         reply["withheld"] = [each.model_dump(mode="json") for each in state.evidence.withheld]
+        reply["passage_ids"] = [each.passage_id for each in state.evidence.passages]
+        finding = state.evidence.finding
+        reply["follows"] = finding.topic if finding and finding.topic in state.topics else None
         with self._services.database.writing() as connection:
             if runs.update(connection, answer.run_id, **columns):
                 runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)
+
+    def _for_reports(self) -> dict[str, object]:
+        state, screening, draft = self._state, self._state.screening, self._context.draft
+        nearest, found = nearest_passage(state, draft), screening.verified or state.evidence.finding
+        return {
+            "knowledge_base_id": next((base.id for base in bases_by_fit(state, draft)), None),
+            "nearest_document_id": nearest.document_id if nearest else None,
+            "searched": [base.name for base in screening.bases] if screening.is_narrowed else None,
+            "sure_of": attempt_of(found).sure_of if found else None,
+            "gap_stamp": screening.stamp,
+        }

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
+from datetime import date
 from itertools import groupby
 from typing import Any, Literal
 
@@ -48,6 +49,11 @@ def warnings_to_show(warnings: Sequence[Notice]) -> list[Notice]:
 def has_faults(warnings: Sequence[Notice]) -> bool:
     """In the text that was shown, as an outside agent's or an earlier release's may."""
     return any(warning.code in FAULT_CODES for warning in warnings_to_show(warnings))
+
+
+def needs_a_person(status: str, warnings: Sequence[Notice], sensitive_topic: str | None) -> bool:
+    """Whether to offer a hand-off."""
+    return bool(sensitive_topic) or status == "not_found" or any(warning.code == UNSURE for warning in warnings)
 
 
 class Withheld(BaseModel, frozen=True):
@@ -114,6 +120,11 @@ class PendingApproval(BaseModel, frozen=True):
     arguments: dict[str, Any]
 
 
+class Verified(BaseModel, frozen=True):
+    id: str
+    verified_on: date
+
+
 class Answer(BaseModel, frozen=True):
     run_id: str
     conversation_id: str
@@ -129,6 +140,13 @@ class Answer(BaseModel, frozen=True):
     warnings: list[Notice]
     pending_approvals: list[PendingApproval] = []
     confidence: float | None = None  # that the citations hold the answer; null if no search was judged
+    verified: Verified | None = None  # if a person wrote the answer
+    sensitive_topic: str | None = None
+    contact: str | None = None  # whom the answer tells the asker to turn to
+
+    @property
+    def needs_a_person(self) -> bool:
+        return needs_a_person(self.status, self.warnings, self.sensitive_topic)
 
     @property
     def is_sure(self) -> bool:

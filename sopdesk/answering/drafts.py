@@ -64,3 +64,8 @@ class Draft:
             self.text,
         )
         return text, {number: evidence.passages[number - 1] for number in numbers}
+
+
+def as_text(text: str) -> str:
+    """A document's own [1] must not read as a citation."""
+    return MARKER.sub(lambda marker: f"［{marker[1]}］", text).replace(NOT_FOUND_MARK, "［not_found］")

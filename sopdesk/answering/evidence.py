@@ -16,6 +16,7 @@ class Evidence:
     hits: int = 0  # passages that this run's searches returned
     withheld: list[Withheld] = field(default_factory=list)
     finding: Annotated[Finding | None, Field(exclude=True)] = None  # of the last search
+    nearest: Passage | None = None  # the best of the first search that found any
 
     def number(self, passage: Passage) -> int:
         for index, known in enumerate(self.passages):

@@ -29,6 +29,10 @@ class Phrases:
     approve_at: str
     sources: str
     unchecked: str
+    verified: str
+    sensitive: str
+    contact: str
+    hand_off_at: str
 
 
 PHRASES: dict[Language, Phrases] = {
@@ -55,6 +59,10 @@ PHRASES: dict[Language, Phrases] = {
         approve_at="請到這裡同意或拒絕：",
         sources="來源：",
         unchecked="注意：這則回答有內容未通過查核，請對照原文或向人資確認。",
+        verified="人資已確認的回答（{day}）：",
+        sensitive="這件事最好直接找人談，請聯絡：",
+        contact="可以洽詢：",
+        hand_off_at="要轉給真人回覆，請到：",
     ),
     "zh-Hans": Phrases(
         greeting="您好！请问想查哪一项规定？目前未配置语言模型，我会直接引用文件原文。",
@@ -79,6 +87,10 @@ PHRASES: dict[Language, Phrases] = {
         approve_at="请到这里同意或拒绝：",
         sources="来源：",
         unchecked="注意：这条回答有内容未通过核查，请对照原文或向人事部门确认。",
+        verified="人事部门已确认的回答（{day}）：",
+        sensitive="这件事最好直接找人谈，请联系：",
+        contact="可以咨询：",
+        hand_off_at="要转给人工回复，请到：",
     ),
     "en": Phrases(
         greeting="Hello! Ask me about the company's rules. No language model is set, so I quote the documents.",
@@ -103,6 +115,10 @@ PHRASES: dict[Language, Phrases] = {
         approve_at="Approve or deny it at:",
         sources="Sources:",
         unchecked="Caution: part of this answer failed its check. Compare it with the source, or ask HR.",
+        verified="Verified by HR on {day}:",
+        sensitive="This is best talked over with a person. Please contact: ",
+        contact="Whom to ask: ",
+        hand_off_at="To send this to a person, open:",
     ),
 }
 

@@ -22,6 +22,7 @@ from sopdesk.api.routes import (
     agents,
     ask,
     documents,
+    handoffs,
     jobs,
     knowledge,
     own_files,
@@ -32,6 +33,7 @@ from sopdesk.api.routes import (
     sign_in,
     tools,
     upkeep,
+    verified,
 )
 from sopdesk.desk import Desk
 from sopdesk.threads import promptly
@@ -66,7 +68,8 @@ def create_app(desk: Desk) -> FastAPI:
     app.include_router(sign_in.router)
     for module in (ask, search, runs, knowledge, documents, jobs, agents, tools, peers, own_files, people, upkeep):
         app.include_router(module.router, prefix="/v1")
-    app.include_router(openai_style.router, prefix="/v1")
+    for module in (handoffs, verified, openai_style):
+        app.include_router(module.router, prefix="/v1")
     add_protocols(app)
     app.include_router(console.router, include_in_schema=False)
 

@@ -14,11 +14,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sopdesk.api.problems import Refusal
 from sopdesk.desk import Desk
 from sopdesk.errors import ForbiddenError, NotAuthenticatedError, SopdeskError
+from sopdesk.parsing import spreadsheets
 from sopdesk.studio import structured
 from sopdesk.threads import promptly
 from sopdesk.user_files import attachments
 
 _UPLOADS = re.compile(r"/v1/knowledge-bases/([^/]+)/documents")
+_SHEETS = re.compile(r"/v1/knowledge-bases/([^/]+)/verified-answers/import")
 _OPEN_PATHS = re.compile(
     r"/(healthz|readyz|docs|openapi\.json|sign-in|auth/(login|callback|key|link)|static/.*)"
     r"|/nb/a2a/[^/]+/\.well-known/agent-card\.json"
@@ -59,13 +61,13 @@ class Gate:
     def _file_megabytes(self, path: str) -> int:
         if _UPLOADS.fullmatch(path):
             return self._desk.settings.max_file_mb
-        return _FILE_MEGABYTES.get(path, 0)
+        return spreadsheets.MOST_MEGABYTES if _SHEETS.fullmatch(path) else _FILE_MEGABYTES.get(path, 0)
 
     def _admit(self, request: Request) -> Desk:
         desk = self._desk_for(request)
-        if request.scope["path"] != "/auth/logout":
+        if (path := request.scope["path"]) != "/auth/logout":
             desk.spend("requests")
-        if request.method == "POST" and (upload := _UPLOADS.fullmatch(request.scope["path"])):
+        if request.method == "POST" and (upload := _UPLOADS.fullmatch(path) or _SHEETS.fullmatch(path)):
             desk.knowledge_bases.require_editable(upload[1])
         return desk
 

@@ -14,7 +14,9 @@ from sopdesk.cli import (
     doc,
     doctor,
     evaluate,
+    gap,
     glossary,
+    handoff,
     ingest,
     job,
     kb,
@@ -26,8 +28,10 @@ from sopdesk.cli import (
     search,
     serve,
     tool,
+    topic,
     upkeep,
     user,
+    verified,
 )
 from sopdesk.cli.output import StderrHandler
 
@@ -36,10 +40,11 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve, mcp.mcp):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
-for for_admins in (run.gaps, doctor.doctor, upkeep.backup, upkeep.restore, upkeep.purge, upkeep.audit):
+for for_admins in (verified.upcoming, doctor.doctor, upkeep.backup, upkeep.restore, upkeep.purge, upkeep.audit):
     app.command()(for_admins)
+app.add_typer(gap.app, name="gaps")
 agent.app.add_typer(agent_versions.app)
-for group in (kb, doc, glossary, agent, tool, peer, model, user, key, credential, run, job):
+for group in (kb, doc, glossary, handoff, verified, topic, agent, tool, peer, model, user, key, credential, run, job):
     app.add_typer(group.app, name=group.__name__.rpartition(".")[2], no_args_is_help=True)
 
 

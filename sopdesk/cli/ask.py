@@ -81,6 +81,8 @@ def show_run(desk: "Desk", events: "AsyncIterator[Event]") -> "Answer":
         approve = typer.confirm(f"{plain(_described(approval))}\nGo ahead?", default=False, err=True)
         return show_run(desk, desk.decide_stream(answer.run_id, approval.id, approve=approve))
     show_pending(answer)
+    if answer.needs_a_person:
+        note(f"To ask a person: sopdesk handoff send {answer.run_id}")
     return answer
 
 

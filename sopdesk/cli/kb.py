@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Manage knowledge bases.")
 
 Description = Annotated[str | None, typer.Option(help="What it holds.")]
+Contact = Annotated[str | None, typer.Option(help="Whom to ask where the desk cannot answer.")]
 
 
 @app.command("list")
@@ -35,6 +36,7 @@ def create(
     description: Description = None,
     access: Access = None,
     groups: Groups = None,
+    contact: Contact = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -42,7 +44,12 @@ def create(
     with open_desk() as desk:
         level = access or ("group-read" if groups else "private")
         add = partial(
-            desk.knowledge_bases.create, name, description=description or "", access=level, groups=groups or ()
+            desk.knowledge_bases.create,
+            name,
+            description=description or "",
+            access=level,
+            groups=groups or (),
+            contact=contact or "",
         )
         _show(confirmed(add, yes), as_json)
 
@@ -60,12 +67,15 @@ def edit(
     description: Description = None,
     access: Access = None,
     groups: Groups = None,
+    contact: Contact = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Change who may use a knowledge base, or its description."""
+    """Change who may use a knowledge base, its description or its contact."""
     with open_desk() as desk:
-        change = partial(desk.knowledge_bases.update, name, description=description, access=access, groups=groups)
+        change = partial(
+            desk.knowledge_bases.update, name, description=description, access=access, groups=groups, contact=contact
+        )
         _show(confirmed(change, yes), as_json)
 
 
@@ -107,5 +117,5 @@ def _show(base: "KnowledgeBaseInfo", as_json: bool) -> None:
         say_json(base)
         return
     fields = {**dict(base), "groups": ", ".join(base.groups)}
-    for field in ("name", "description", "documents", "access", "groups", "embedder"):
+    for field in ("name", "description", "documents", "access", "groups", "contact", "embedder"):
         say(f"{field + ':':13}{'-' if fields[field] in (None, '') else fields[field]}")

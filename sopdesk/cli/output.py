@@ -99,3 +99,8 @@ class StderrHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         note(self.format(record))
+
+
+def short(question: str) -> str:
+    line = " ".join(question.split())
+    return line if len(line) <= 60 else f"{line[:59]}…"

@@ -1,14 +1,13 @@
-"""`sopdesk run` and `sopdesk gaps`."""
+"""`sopdesk run`."""
 
 import json
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from sopdesk.cli.ask import exit_if_failed, show_pending, show_run, show_sources
 from sopdesk.cli.options import Json, Limit, open_desk
-from sopdesk.cli.output import note, say, say_json, say_table
+from sopdesk.cli.output import note, say, say_json, say_table, short
 
 app = typer.Typer(help="Read stored runs, decide on their calls, and rate their answers.")
 
@@ -32,7 +31,7 @@ def list_all(
         say_json(page)
     elif page.items:
         rows = [
-            [r.run_id, f"{r.created_at.astimezone(zone):%Y-%m-%d %H:%M}", r.status, r.duration_ms, _short(r.question)]
+            [r.run_id, f"{r.created_at.astimezone(zone):%Y-%m-%d %H:%M}", r.status, r.duration_ms, short(r.question)]
             for r in page.items
         ]
         say_table(["ID", "TIME", "STATUS", "MS", "QUESTION"], rows)
@@ -65,6 +64,8 @@ def show(run_id: RunId, as_json: Json = False) -> None:
     show_pending(run)
     if run.feedback:
         say(f"\nRated {run.feedback.rating}. {run.feedback.comment or ''}")
+    for reply in run.handoff.replies if run.handoff else ():
+        say(f"\n{reply.by} replied: {reply.text}")
     return None
 
 
@@ -91,28 +92,8 @@ def rate(
     with open_desk() as desk:
         feedback = desk.runs.rate(run_id, rating, comment)
     say(feedback.model_dump_json(indent=2) if as_json else f"Rated {rating}.")
-
-
-def gaps(
-    days: Annotated[int | None, typer.Option(min=1, help="Only the last so many days. Default: all.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the report as CSV.")] = None,
-    as_json: Json = False,
-) -> None:
-    """List unanswered, unsure and down-rated questions by meaning, most frequent first."""
-    from sopdesk.runs.gaps import as_csv
-    from sopdesk.store.paging import Page
-
-    with open_desk() as desk:
-        found = desk.gaps(days=days)
-    if csv:
-        csv.write_bytes(as_csv(found))
-    if as_json:
-        say_json(Page(items=found))
-    elif found:
-        rows = [[gap.count, gap.unanswered, gap.unsure, gap.rated_down, _short(gap.question)] for gap in found]
-        say_table(["ASKED", "UNANSWERED", "OF THOSE UNSURE", "RATED DOWN", "QUESTION"], rows)
-    else:
-        note("No question went unanswered or was rated down.")
+    if rating == "down" and not as_json:
+        note(f"To ask a person: sopdesk handoff send {run_id}")
 
 
 def _decide(run_id: str, approval_id: str, approve: bool, as_json: bool) -> None:
@@ -122,8 +103,3 @@ def _decide(run_id: str, approval_id: str, approve: bool, as_json: bool) -> None
         else:
             answer = show_run(desk, desk.decide_stream(run_id, approval_id, approve=approve))
     exit_if_failed(answer)
-
-
-def _short(question: str) -> str:
-    line = " ".join(question.split())
-    return line if len(line) <= 60 else f"{line[:59]}…"

@@ -30,7 +30,7 @@ def search(
     if explain and result.also_searched:
         say(f"Also searched: {', '.join(result.also_searched)}\n")
     for number, passage in enumerate(result.passages, 1):
-        say(f"{number}. {passage.in_words()}")
+        say(f"{number}. {passage.in_words()}  (passage {passage.passage_id})")
         if passage.explanation:
             scores = {**dict(passage.explanation), "score": passage.score}
             say("   " + "  ".join(f"{name} {'-' if v is None else format(v, '.3f')}" for name, v in scores.items()))

@@ -21,8 +21,8 @@ def list_all(as_json: Json = False) -> None:
         say_list(
             lambda cursor: desk.users.list(cursor=cursor),
             as_json,
-            ["USER", "SIGNS IN AS", "ROLE", "GROUPS"],
-            lambda user: [user.name, user.display_name, user.role, ", ".join(user.groups)],
+            ["USER", "SIGNS IN AS", "ROLE", "GROUPS", "EMAIL"],
+            lambda user: [user.name, user.display_name, user.role, ", ".join(user.groups), user.address],
             "There are no users yet. Add one with: sopdesk key create USER",
         )
 
@@ -33,13 +33,14 @@ def edit(
     role: Role = None,
     groups: Groups = None,
     no_groups: NoGroups = False,
+    email: Annotated[str | None, typer.Option(help="For mail about hand-offs.")] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Change a user's role or groups. Their keys go on working."""
+    """Change a user's role, groups or address. Their keys go on working."""
     groups = chosen_groups(groups, no_groups)
     with open_desk() as desk:
-        found = confirmed(lambda: desk.users.update(user, role=role, groups=groups), yes)
+        found = confirmed(lambda: desk.users.update(user, role=role, groups=groups, email=email), yes)
     say_result(found, as_json, f"{found.name} has the role {found.role}; groups: {', '.join(found.groups) or 'none'}.")
 
 

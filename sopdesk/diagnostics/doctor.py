@@ -47,6 +47,8 @@ def warm_up(service: AgentService) -> list[str]:
     encoders.embedder.embed_query("warm up")
     try:
         service.searcher.search(service.services.caller, Search("warm up", rerank=False))
+        service.trial.topics.among(["warm up"])
+        _ = service.trial.verified.questions().texts and encoders.entailer
     except (EmbedderMismatchError, StorageError) as error:
         faults.append(str(error))
     return faults

@@ -56,6 +56,10 @@ class PromptedEmbedder:
     def towards(self, query: str) -> Direction:
         return Direction(self.embed_query(query), *self._range)
 
+    @property
+    def floor(self) -> float:
+        return self._range[0]
+
     @cached_property
     def _range(self) -> tuple[float, float]:
         questions = self.embed_queries(list(_YARDSTICK))

@@ -28,6 +28,10 @@ class Embedder(Protocol):
     def max_tokens(self) -> int:
         """The longest document text, as `count_tokens` counts, that is embedded whole."""
 
+    @property
+    def floor(self) -> float:
+        """The cosine of texts that have nothing to do with each other."""
+
     def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
 
     def embed_documents(self, texts: Sequence[str]) -> Floats:

@@ -17,7 +17,7 @@ from sopdesk.ingest import succession
 from sopdesk.ingest.undoing import Undoing
 from sopdesk.knowledge.document_reading import DocumentReading
 from sopdesk.settings import Day, checked_day
-from sopdesk.store import documents, editions, kept_texts, traces
+from sopdesk.store import documents, editions, kept_texts, tables, traces, verified
 from sopdesk.store.documents import Document
 from sopdesk.store.paging import MAX_LIMIT, Page
 
@@ -120,6 +120,7 @@ class Documents(DocumentReading):
                 ask_first(lambda: [f"This erases the texts that an undo could bring back: {len(numbers)}."])
                 traces.erase(connection, [found.document_id], number)
             kept_texts.erase(connection, found.document_id)
+            verified.erase_former_texts(connection, found.document_id)
             shown = self._shown(connection, found)
         self._database.backend.erase_deleted()
         return shown
@@ -175,3 +176,6 @@ def _losses(connection: sa.Connection, found: Sequence[Document], edition: int |
         yield f"This erases {names} for good. Editions: {sum(len(each.editions) for each in found):,}."
     if answers := traces.answers_affected(connection, [each.document_id for each in found], edition):
         yield f"Past answers that lose their quotes of it: {answers:,}."
+    theirs = tables.verified_passages.c.document_id.in_([each.document_id for each in found])
+    if not edition and (lapsing := verified.count(connection, theirs)):
+        yield f"Verified answers that will need review: {lapsing:,}."

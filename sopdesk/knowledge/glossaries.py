@@ -8,6 +8,7 @@ from sopdesk.access.callers import Caller
 from sopdesk.cautions import caution
 from sopdesk.errors import InvalidInputError, NotFoundError
 from sopdesk.store import glossary
+from sopdesk.store.changes import record_curation
 from sopdesk.store.database import Database
 from sopdesk.store.glossary import GlossaryEntry
 from sopdesk.store.knowledge_bases import DEFAULT
@@ -52,6 +53,7 @@ class Glossaries:
             lost = ", ".join(each for each in before if each not in (*entry.means, *(replaces or ())))
             warnings = caution(f"The term '{entry.term}' exists, and loses these meanings: {lost}.") if lost else []
             glossary.put(connection, base.id, entry)
+            record_curation(connection)
             details = {"knowledge_base": knowledge_base, "means": entry.means, **({"before": before} if before else {})}
             audit.record(connection, self._caller, "glossary.set", entry.term, **details)
         return entry.with_warnings(warnings)
@@ -60,6 +62,7 @@ class Glossaries:
         with self._database.writing() as connection:
             if not glossary.remove(connection, rules.editable(connection, self._caller, knowledge_base).id, tidy(term)):
                 raise NotFoundError(f"The glossary of '{knowledge_base}' has no term {term[:80]!r}.")
+            record_curation(connection)
             audit.record(connection, self._caller, "glossary.remove", tidy(term), knowledge_base=knowledge_base)
 
 

@@ -15,13 +15,13 @@ from sopdesk.errors import ConflictError, InvalidInputError
 from sopdesk.ingest.reindex import reindex
 from sopdesk.ingest.report import OnProgress
 from sopdesk.settings import Settings
-from sopdesk.store import documents, knowledge_bases, traces
+from sopdesk.store import documents, knowledge_bases, tables, traces, verified
 from sopdesk.store.database import Database
 from sopdesk.store.knowledge_bases import DEFAULT, Access, KnowledgeBase
 from sopdesk.store.paging import DEFAULT_LIMIT, Page, page_of
 from sopdesk.text.fold import tidy
 
-_LONGEST_DESCRIPTION = 2000
+_LONGEST_DESCRIPTION, _LONGEST_CONTACT = 2000, 500
 
 
 class KnowledgeBaseInfo(Warned, KnowledgeBase, frozen=True):
@@ -56,8 +56,10 @@ class KnowledgeBases:
         access: Access = "private",
         groups: Sequence[str] = (),
         exist_ok: bool = False,
+        contact: str = "",
     ) -> KnowledgeBaseInfo:
         columns = {"description": _checked_description(description), **checked_sharing(access, groups)}
+        columns["contact"] = _checked_contact(contact)
         with self._database.writing() as connection:
             exists = knowledge_bases.load(connection, checked_name("knowledge base", name)) is not None
             if not (exists and exist_ok):
@@ -80,9 +82,16 @@ class KnowledgeBases:
         description: str | None = None,
         access: Access | None = None,
         groups: Sequence[str] | None = None,
+        contact: str | None = None,
     ) -> KnowledgeBaseInfo:
-        """What is left out stays as it was."""
+        """What is left out stays as it was. Any of its editors may change the contact; the rest is for its owner."""
         with self._database.writing() as connection:
+            if contact is not None:
+                edited = rules.editable(connection, self._caller, name)
+                knowledge_bases.update(connection, edited.id, contact=_checked_contact(contact))
+                audit.record(connection, self._caller, "kb.contact", name, contact=tidy(contact))
+                if (description, access, groups) == (None, None, None):
+                    return self._info(connection, rules.editable(connection, self._caller, name))
             base = rules.owned(connection, self._caller, name)
             if name == DEFAULT and access not in (None, "open"):
                 raise ConflictError("'default' is always open. Narrow its documents to groups, or create another.")
@@ -132,9 +141,17 @@ def _losses(connection: sa.Connection, base: KnowledgeBase) -> Iterator[str]:
     yield f"This erases the knowledge base '{base.name}' for good. Documents: {len(ids):,}."
     if answers := traces.answers_affected(connection, ids):
         yield f"Past answers that lose their quotes of it: {answers:,}."
+    if stored := verified.count(connection, tables.verified_answers.c.knowledge_base_id == base.id):
+        yield f"Verified answers that are erased with it: {stored:,}."
 
 
 def _checked_description(description: str) -> str:
     if len(description) > _LONGEST_DESCRIPTION:
         raise InvalidInputError(f"A description may have at most {_LONGEST_DESCRIPTION} characters.")
     return tidy(description)
+
+
+def _checked_contact(contact: str) -> str:
+    if len(contact) > _LONGEST_CONTACT:
+        raise InvalidInputError(f"A contact may have at most {_LONGEST_CONTACT} characters.")
+    return tidy(contact)

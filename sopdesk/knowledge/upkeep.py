@@ -12,7 +12,7 @@ from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
 from sopdesk.cautions import caution
 from sopdesk.settings import Settings
-from sopdesk.store import kept_texts, knowledge_bases
+from sopdesk.store import kept_texts, knowledge_bases, verified
 from sopdesk.store.backups import restore_backup, write_backup
 from sopdesk.store.changes import outdate_indexes
 from sopdesk.store.database import Database
@@ -63,6 +63,8 @@ class Upkeep:
             audit.record(connection, self._caller, "purge", "")
             if erased := kept_texts_too and kept_texts.erase(connection):
                 caution(f"This erases the texts that an undo could bring back: {erased:,}.")
+            if kept_texts_too:
+                verified.erase_former_texts(connection)
         self._database.compact()
         self.rebuild_index()
 

@@ -38,3 +38,8 @@ def log_sum(scores: Sequence[float]) -> float:
 
 def probability(log_odds: float) -> float:
     return float(np.exp(-np.logaddexp(0, -log_odds)))
+
+
+def softened_log_odds(chance: float) -> float:
+    """So that no one signal decides alone."""
+    return float(np.log((chance + 0.01) / (1.01 - chance)))

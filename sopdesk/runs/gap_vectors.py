@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Floats
 from sopdesk.errors import SopdeskError
+from sopdesk.runs.reported import REPORTED
 from sopdesk.settings import Settings
 from sopdesk.store import runs
 from sopdesk.store.database import Database
@@ -23,6 +24,7 @@ _PAUSE_SECONDS = 10
 
 _GAVE_UP = (table.c.status == "stopped") & (table.c.stop_reason != "cancelled")
 UNANSWERED = (table.c.status == "not_found") | table.c.unsure | _GAVE_UP
+IS_GAP = (UNANSWERED | (table.c.rating == "down")) & REPORTED
 
 
 class GapVectors:
@@ -36,8 +38,7 @@ class GapVectors:
         return (
             sa.select(table.c.id, table.c.question, question_vectors.c.vector, *columns)
             .outerjoin_from(table, question_vectors, ours)
-            .where(UNANSWERED | (table.c.rating == "down"), table.c.created_at >= runs.days_ago(days))
-            .where(table.c.agent_version.is_not(None))  # trying a draft is not an employee's question
+            .where(IS_GAP, table.c.created_at >= runs.days_ago(days))
             .order_by(table.c.created_at.desc())
             .limit(MOST_RUNS)
         )

@@ -1,4 +1,4 @@
-"""Figures on the stored runs, day by day. Trials of a draft are left out."""
+"""Figures on the stored runs, day by day. Trials of a draft and sensitive questions are left out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from sopdesk.access import rules
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
+from sopdesk.runs.reported import reported_to
 from sopdesk.settings import Settings
 from sopdesk.store import runs, tables
 from sopdesk.store.database import Database
@@ -42,16 +42,15 @@ class Insights(BaseModel, frozen=True):
     runs_by_steps: list[int]  # at 0, 1, 2 ... steps; the last counts all longer runs too
 
 
-def insights(database: Database, settings: Settings, caller: Caller, days: int) -> Insights:
-    rules.require_admin(caller, "read the insights")
+def insights(database: Database, settings: Settings, caller: Caller, days: int, knowledge_base: str | None) -> Insights:
     if not 1 <= days <= MOST_DAYS:
         raise InvalidInputError(f"days must be from 1 to {MOST_DAYS}, not {days}.")
     days, zone, columns = min(days, settings.run_retention_days), settings.time_zone, tables.runs.c
     by_day: dict[date, list[Any]] = {settings.today() - timedelta(ago): [] for ago in reversed(range(days))}
     query = sa.select(*columns["created_at", "status", "rating", "duration_ms", "usage", "step_count", "unsure"])
-    query = query.where(columns.created_at >= runs.days_ago(days + 1), columns.agent_version.is_not(None))
+    query = query.where(columns.created_at >= runs.days_ago(days + 1))
     with database.reading() as connection:
-        for row in connection.execute(query):
+        for row in connection.execute(query.where(reported_to(connection, caller, knowledge_base))):
             asked_at: datetime = row.created_at
             by_day.get(asked_at.astimezone(zone).date(), []).append(row)
     every = [row for rows in by_day.values() for row in rows]

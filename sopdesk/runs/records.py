@@ -1,4 +1,7 @@
-"""Reading and rating stored runs. A run belongs to its user; an admin may read any, but never sees whose it is."""
+"""Reading and rating stored runs.
+
+A run belongs to its user; an admin may read one that is not sensitive, without the name.
+"""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -9,7 +12,19 @@ from pydantic import BaseModel
 
 from sopdesk.access import audit, rules
 from sopdesk.access.callers import Caller
-from sopdesk.answering.answers import Answer, Citation, PendingApproval, Status, Step, StopReason, Turn, Usage, Withheld
+from sopdesk.answering.answers import (
+    Answer,
+    Citation,
+    PendingApproval,
+    Status,
+    Step,
+    StopReason,
+    Turn,
+    Usage,
+    Verified,
+    Withheld,
+    needs_a_person,
+)
 from sopdesk.answering.channels import ChannelName
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.results import Notice
@@ -23,6 +38,7 @@ from sopdesk.tools.guards import unknown_outcome
 
 Rating = Literal["up", "down"]
 RunStatus = Literal[Status, "running"]
+HandoffStatus = Literal["open", "answered", "closed"]
 
 LONGEST_COMMENT = 2000
 _REMOVED = Notice(
@@ -35,6 +51,19 @@ _INTERRUPTED = Notice(code="interrupted", message="The process ended before this
 class Feedback(BaseModel, frozen=True):
     rating: Rating
     comment: str | None = None
+
+
+class HandoffReply(BaseModel, frozen=True):
+    text: str
+    by: str
+    created_at: datetime
+
+
+class HandedOff(BaseModel, frozen=True):
+    id: str
+    status: HandoffStatus
+    note: str | None
+    replies: list[HandoffReply]
 
 
 class RunSummary(BaseModel, frozen=True):
@@ -64,6 +93,15 @@ class RunRecord(RunSummary, frozen=True):
     warnings: list[Notice]
     pending_approvals: list[PendingApproval]
     withheld: list[Withheld] = []  # for admins
+    verified: Verified | None = None
+    sensitive_topic: str | None = None
+    contact: str | None = None
+    handoff: HandedOff | None = None  # for its asker
+
+    @property
+    def needs_a_person(self) -> bool:
+        is_rated_down = self.feedback is not None and self.feedback.rating == "down"
+        return is_rated_down or needs_a_person(self.status, self.warnings, self.sensitive_topic)
 
 
 @dataclass(frozen=True)
@@ -117,7 +155,8 @@ class Runs:
             runs.delete(connection, tables.runs.c.id == run_id)
 
     def _readable(self) -> sa.ColumnElement[bool]:
-        return _kept(self._settings) if self._caller.is_admin else own_runs(self._settings, self._caller)
+        own = own_runs(self._settings, self._caller)
+        return own | (_kept(self._settings) & tables.runs.c.topic.is_(None)) if self._caller.is_admin else own
 
 
 def own_runs(settings: Settings, caller: Caller) -> sa.ColumnElement[bool]:
@@ -134,7 +173,10 @@ def answer_of(connection: sa.Connection, caller: Caller, row: RunRow) -> Answer:
 
 def record_of(connection: sa.Connection, caller: Caller, row: RunRow) -> RunRecord:
     hidden: dict[str, Any] = {} if caller.is_admin else {"withheld": []}
-    return RunRecord.model_validate({**_trace(connection, caller, row), **_summary(row), **hidden})
+    theirs = (tables.handoffs.c.run_id == row.id) & (tables.handoffs.c.user == caller.name)
+    sent = connection.execute(tables.handoffs.select().where(theirs)).mappings().first()
+    shown = {**_trace(connection, caller, row), **_summary(row), **hidden}
+    return RunRecord.model_validate({**shown, "handoff": sent and dict(sent)})
 
 
 def closed_since(connection: sa.Connection, caller: Caller, run_id: str) -> set[str]:
@@ -155,7 +197,12 @@ def _one(connection: sa.Connection, run_id: str, allowed: sa.ColumnElement[bool]
 
 def _summary(row: RunRow) -> dict[str, Any]:
     feedback = {"rating": row.rating, "comment": row.comment} if row.rating else None
-    return {**row.model_dump(exclude={"user", "reply"}), "run_id": row.id, "feedback": feedback}
+    return {
+        **row.model_dump(exclude={"user", "reply"}),
+        "run_id": row.id,
+        "feedback": feedback,
+        "sensitive_topic": row.topic,
+    }
 
 
 def _trace(connection: sa.Connection, caller: Caller, row: RunRow) -> dict[str, Any]:

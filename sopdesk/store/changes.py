@@ -19,7 +19,7 @@ class Position:
 
 def position(connection: sa.Connection) -> Position:
     latest = revisions.c.revision == database_state.c.revision
-    query = sa.select(database_state, revisions.c.token).outerjoin_from(database_state, revisions, latest)
+    query = sa.select(*database_state.c["id", "epoch", "revision"], revisions.c.token).outerjoin(revisions, latest)
     return Position(*connection.execute(query).one())
 
 
@@ -52,3 +52,12 @@ def outdate_indexes(connection: sa.Connection) -> None:
     connection.execute(database_state.update().values(epoch=database_state.c.epoch + 1))
     connection.execute(index_changes.delete().where(index_changes.c.document_id.not_in(sa.select(documents.c.id))))
     connection.execute(revisions.delete().where(revisions.c.revision < position(connection).revision))
+
+
+def record_curation(connection: sa.Connection) -> None:
+    """Call this in the transaction that changes a verified answer or a glossary, which change answers too."""
+    connection.execute(database_state.update().values(curation=secrets.token_hex(8)))
+
+
+def curation(connection: sa.Connection) -> str:
+    return str(connection.execute(sa.select(database_state.c.curation)).scalar_one())

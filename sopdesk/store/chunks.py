@@ -118,12 +118,14 @@ def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: S
     }
 
 
-def whole_sections(connection: sa.Connection, document_id: str, scope: Scope) -> list[Chunk]:
+def whole_sections(
+    connection: sa.Connection, document_id: str, scope: Scope, limit: int | None = _MOST_SECTIONS
+) -> list[Chunk]:
     """The sections of the edition in the scope, in order, each as one chunk with no vector."""
     query = sa.select(sections.c.id, *_ORIGIN).select_from(sections.join(editions).join(documents))
     query = query.where(documents.c.id == document_id, visible_editions(scope)).order_by(sections.c.id)
-    rows = connection.execute(query.limit(_MOST_SECTIONS)).all()
-    by_id = load_sections(connection, sections.c.id.in_([row.id for row in rows]))
+    rows = connection.execute(query.limit(limit)).all()
+    by_id = load_sections(connection, sections.c.id.in_(query.with_only_columns(sections.c.id).limit(limit)))
     return [
         Chunk(0, Span(0, len(by_id[id_].text)), np.empty(0, VECTOR_TYPE), id_, by_id[id_], *origin)
         for id_, *origin in rows

@@ -7,7 +7,7 @@ from datetime import date, datetime
 import sqlalchemy as sa
 
 from sopdesk.cautions import Warned
-from sopdesk.store import editions, traces
+from sopdesk.store import editions, traces, verified
 from sopdesk.store.changes import record_changes
 from sopdesk.store.database import new_id
 from sopdesk.store.editions import Edition
@@ -92,6 +92,7 @@ def move(connection: sa.Connection, document_id: str, source: Source, path: str)
 
 def delete(connection: sa.Connection, document_id: str) -> None:
     traces.erase(connection, [document_id])
+    verified.erase_clauses(connection, document_id)
     connection.execute(documents.delete().where(documents.c.id == document_id))
     record_changes(connection, [document_id])
 

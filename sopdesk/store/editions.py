@@ -9,7 +9,7 @@ from itertools import zip_longest
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from sopdesk.store import kept_texts, traces
+from sopdesk.store import kept_texts, traces, verified
 from sopdesk.store.changes import record_changes
 from sopdesk.store.chunks import EmbeddedSection, insert_sections
 from sopdesk.store.tables import abbreviations, documents, edition_contents, editions
@@ -135,6 +135,7 @@ def delete(connection: sa.Connection, document_id: str, edition: Edition) -> Non
     traces.erase(connection, [document_id], edition.number)
     kept_texts.erase(connection, document_id, edition.number)
     connection.execute(editions.delete().where(editions.c.id == edition.id))
+    verified.erase_former_texts(connection, document_id)
     set_ends(connection, document_id)
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from sopdesk.errors import EmbedderMismatchError
 from sopdesk.store import chunks, tables, traces
-from sopdesk.store.changes import record_changes
+from sopdesk.store.changes import record_changes, record_curation
 from sopdesk.store.database import Database, new_id
 
 DEFAULT = "default"
@@ -28,6 +28,7 @@ class KnowledgeBase(BaseModel, frozen=True):
     embedder: str | None
     dimension: int | None
     created_at: datetime
+    contact: str = ""  # whom to ask where the desk cannot answer
     previous_embedder: str | None = Field(None, exclude=True)
     previous_dimension: int | None = Field(None, exclude=True)
     reindexed_at: datetime | None = Field(None, exclude=True)
@@ -85,4 +86,5 @@ def document_ids(connection: sa.Connection, knowledge_base_id: str) -> list[str]
 def delete(connection: sa.Connection, knowledge_base_id: str) -> None:
     traces.erase(connection, ids := document_ids(connection, knowledge_base_id))
     record_changes(connection, ids)
+    record_curation(connection)
     connection.execute(_table.delete().where(_table.c.id == knowledge_base_id))

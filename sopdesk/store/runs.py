@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from sopdesk.store.tables import conversations, documents, run_documents, run_traces, runs
+from sopdesk.store.tables import conversations, documents, handoffs, run_documents, run_traces, runs
 
 HEARTBEAT_SECONDS = 5.0
 _PRESUMED_DEAD = timedelta(seconds=4 * HEARTBEAT_SECONDS)
@@ -37,6 +37,8 @@ class RunRow(BaseModel, frozen=True):
     message_id: str | None
     confidence: float | None
     unsure: bool
+    knowledge_base_id: str | None
+    topic: str | None
     reply: dict[str, Any] | None
 
 
@@ -128,6 +130,7 @@ def days_ago(days: int) -> datetime:
 
 def delete_older(connection: sa.Connection, days: int) -> None:
     delete(connection, runs.c.created_at < days_ago(days))
+    connection.execute(handoffs.delete().where(handoffs.c.ended_at < days_ago(days)))
 
 
 def delete(connection: sa.Connection, where: sa.ColumnElement[bool]) -> None:

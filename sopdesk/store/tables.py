@@ -53,6 +53,7 @@ database_state = Table(
     Column("id", Text, primary_key=True),
     Column("epoch", Integer, nullable=False),
     Column("revision", Integer, nullable=False),
+    Column("curation", Text, nullable=False, server_default=""),  # a token; see `changes.record_curation`
 )
 
 users = Table(
@@ -63,6 +64,7 @@ users = Table(
     Column("groups", JSON, nullable=False),
     Column("display_name", Text),  # from the identity provider
     _created_at(),
+    Column("email", Text),
 )
 
 sessions = Table(
@@ -109,6 +111,7 @@ knowledge_bases = Table(
     Column("previous_dimension", Integer),
     Column("reindexed_at", UtcTime),
     _created_at(),
+    Column("contact", Text, nullable=False, server_default=""),
 )
 
 glossary = Table(
@@ -278,6 +281,13 @@ runs = Table(
     Column("message_id", Text),
     Column("confidence", sa.Float),
     Column("unsure", sa.Boolean, nullable=False, server_default=sa.false()),
+    Column("knowledge_base_id", Text),  # these two are those of its best passage, and may have been deleted since
+    Column("nearest_document_id", Text),
+    Column("topic", Text),  # if it is sensitive
+    Column("sure_of", Text),  # a digest of what search alone was sure of
+    Column("gap_status", Text),  # closed or done; null: open, if it is a gap at all
+    Column("gap_stamp", Text),  # of the documents that it was last tried on
+    Column("searched", JSON(none_as_null=True)),  # the knowledge bases, if it was kept to some
     sa.Index("ix_runs_created_at", "created_at"),
 )
 
@@ -466,4 +476,77 @@ workspace_files = Table(
     Column("path", Text, primary_key=True),
     _created_at(),
     Column("text", Text, nullable=False),
+)
+
+# HR's changes to the starting list. A null removes one of its topics.
+sensitive_topics = Table(
+    "sensitive_topics",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("spec", JSON(none_as_null=True)),
+)
+
+# An open one outlives its run and its knowledge base, so that no question is lost.
+handoffs = Table(
+    "handoffs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="SET NULL"), unique=True),
+    Column("knowledge_base_id", Text, ForeignKey("knowledge_bases.id", ondelete="SET NULL")),
+    *(Column(name, Text, nullable=False) for name in ("user", "question", "status")),
+    *(Column(name, Text) for name in ("shown_name", "follows", "note", "topic", "taken_by")),
+    Column("replies", JSON, nullable=False),
+    Column("ended_at", UtcTime),  # of its last reply, or its closing
+    _created_at(),
+)
+
+handoff_recipients = Table(
+    "handoff_recipients",
+    metadata,
+    Column("handoff_id", Text, _part_of("handoffs.id"), primary_key=True),
+    Column("user", Text, _part_of("users.name"), primary_key=True),
+)
+
+# Mails and webhooks that are still to be sent.
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("handoff_id", Text, _part_of("handoffs.id"), nullable=False),
+    Column("event", Text, nullable=False),
+    Column("address", Text),  # null: the webhook
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", UtcTime, nullable=False),
+    _created_at(),
+)
+
+verified_answers = Table(
+    "verified_answers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("knowledge_base_id", Text, _part_of("knowledge_bases.id"), nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("verified_by", Text, nullable=False),
+    Column("verified_at", UtcTime, nullable=False),
+    Column("holds_from", Date),
+)
+
+verified_questions = Table(
+    "verified_questions",
+    metadata,
+    Column("answer_id", Text, _part_of("verified_answers.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+    Column("embedder", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+verified_passages = Table(
+    "verified_passages",
+    metadata,
+    Column("answer_id", Text, _part_of("verified_answers.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="SET NULL"), index=True),
+    *(Column(name, Text, nullable=False) for name in ("document", "section", "text")),
+    *(Column(name, JSON, nullable=False) for name in ("place", "groups")),
 )

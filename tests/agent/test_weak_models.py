@@ -199,3 +199,15 @@ def test_a_model_that_overlooks_the_answer_which_it_cites_is_withheld(model_desk
     fake.play(SEARCH, cite("文件中沒有提到這種情況的特休天數。[{n}]"))
     answer = model_desk().ask(QUESTION)
     assert "withheld" in codes(answer) and RULE in answer.answer and "沒有提到" not in answer.answer
+
+
+def test_an_answer_from_another_passage_comes_with_the_rule_that_search_is_sure_of(model_desk, fake):
+    fake.play(call("search_docs", query="hotel"), cite("飯店每晚最多 NT$3,500。[{n}]", "hotel"))
+    answer = model_desk().ask(QUESTION)
+    assert f"{RULE} [2]" in answer.answer and [each.document for each in answer.citations] == ["travel.md", "leave.md"]
+
+
+def test_a_translation_is_no_part_of_the_answer(model_desk, fake):
+    english = "In other words, someone who has worked here for that long is given ten days of paid leave in each year"
+    fake.play(SEARCH, cite(f"依照規定，您的年資每年有 10 天特休。[{{n}}] {english}"))
+    assert "wrong_language" in codes(model_desk().ask(QUESTION))

@@ -16,6 +16,8 @@ FOR_EVER = 10 * PATIENCE  # how long a fake hangs: no wait outlasts it
 _SETTINGS = ("MODEL_TIMEOUT", "TOOL_TIMEOUT")
 _BOUNDS = {
     "access.oidc._TIMEOUT": PATIENCE,
+    "helpdesk.chores._GRACE_SECONDS": PATIENCE,
+    "helpdesk.notices._WEBHOOK_SECONDS": PATIENCE,
     "ingest.fetch._SILENCE_SECONDS": PATIENCE,
     "jobs.run.PAUSE": timedelta(seconds=FOR_EVER),
     "jobs.worker._GRACE_SECONDS": PATIENCE,

@@ -11,6 +11,7 @@ class Site(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.pages = {}
         self.requests = []  # (path, headers)
+        self.bodies = []  # of the POSTs
 
     def handle_error(self, request, client_address):
         """A client that hangs up is part of some tests."""
@@ -27,6 +28,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     do_HEAD = do_GET
+
+    def do_POST(self):
+        self.server.bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
+        self.do_GET()
 
     def log_message(self, *_):
         pass

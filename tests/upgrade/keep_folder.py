@@ -47,6 +47,9 @@ def view(desk):
         "peers": [desk.peers.get(peer.name) for peer in desk.peers.list().items],
         "workspace": desk.workspace.list().items,
         "runs": [desk.runs.get(run.run_id) for run in runs],
+        "handoffs": [each.model_copy(update={"waited_seconds": 0}) for each in desk.handoffs.list().items],
+        "topics": [each for each in desk.sensitive_topics.list().items if each.people],
+        "verified": desk.verified_answers.list().items,
         "jobs": desk.jobs.list().items,
         "audit_log": [entry for entry in desk.audit_log.list().items if entry.action not in ("backup", "restore")],
     }
@@ -80,7 +83,12 @@ def fill(desk, fake, scratch):
     desk.agents.update("front", model="local", prompt={"role": "前台"})
     fake.play(SEARCH, ANSWER, call("ask_default", question=QUESTION), SEARCH, call("pay"))
     task = Channel("a2a", (), desk.agents.get("front").id, "context", "message")
-    ann.runs.rate(ann.through(task).ask(QUESTION, as_of="2025-01-01").run_id, "down", "不清楚")
+    ann.runs.rate(run_id := ann.through(task).ask(QUESTION, as_of="2025-01-01").run_id, "down", "不清楚")
+    desk.handoffs.reply(ann.handoffs.send(run_id, "請幫我確認").id, "是十天。")
+    desk.users.update("ann", email="ann@example.com")
+    desk.knowledge_bases.update("default", contact="分機 123")
+    desk.sensitive_topics.set("debt", examples=["I cannot pay my debts"], contact="Extension 9", people=["ann"])
+    desk.verified_answers.create("Who gets a bonus?", "Directors.", [desk.search("bonus").passages[0].passage_id])
     ann.ask(QUESTION, agent="front", attachments=[ann.attachments.add("note.txt", b"A note.").id])
     ann.jobs.ingest([Upload("queued.txt", b"Payday is Friday.")], knowledge_base="人資")
     desk.upkeep.purge()

@@ -18,7 +18,7 @@ _NAMES_A_LANGUAGE = re.compile(
 )
 _OTHER_LETTERS = re.compile(r"[\u00c0-\u024f\u0370-\u1fff\u3040-\u30ff\uac00-\ud7af]")
 _PHRASE = re.compile(r"[^\n「」“”\"《》()（）:：\[\]]+")
-_FEWEST_WORDS = 4
+_FEWEST_WORDS, _A_SENTENCE = 4, 15
 
 
 def language_wanted(question: str, instructions: str = "") -> str | None:
@@ -47,6 +47,6 @@ def wrong_language(said: Draft, question: str, instructions: str) -> Iterator[No
         is_wrong = tells_script and language_of(own) != wanted and sum(map(str.__ne__, own, converted)) > 1
     else:
         characters = sum(map(is_chinese, own))
-        is_wrong = len(re.findall("[A-Za-z]{2,}", own)) >= max(_FEWEST_WORDS, 2 * characters)
+        is_wrong = len(re.findall("[A-Za-z]{2,}", own)) >= min(max(_FEWEST_WORDS, 2 * characters), _A_SENTENCE)
     if is_wrong:
         yield Notice(code="wrong_language", message=f"The answer is not in the question's language, {NAMES[wanted]}.")

@@ -1,10 +1,10 @@
 """Whether a written answer that has passed its checks answers the question. It may restate a nearby rule."""
 
-from sopdesk.agent.checks.weights import log_odds, weights_of
+from sopdesk.agent.checks.weights import weights_of
 from sopdesk.answering.drafts import MARKER, Draft
 from sopdesk.encoders.loading import Encoders
 from sopdesk.retrieval.results import Finding
-from sopdesk.retrieval.weights import Signals, probability, score
+from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
 from sopdesk.text.language import is_chinese
 from sopdesk.text.terms import terms
 
@@ -15,13 +15,18 @@ def chance_it_answers(signals: Signals) -> float:
 
 def signals_of_relevance(draft: Draft, question: str, finding: Finding, encoders: Encoders) -> Signals:
     """`finding` is that of the question's own search."""
-    said, sections = MARKER.sub("", draft.text), {(each.document_id, each.section) for each in draft.passages}
+    said = MARKER.sub("", draft.text)
     asked = {term for term in terms(question) if term.isascii() or len(term) > 1}
     return {
         "bias": 1,
-        "search": log_odds(1 if finding.confidence is None else finding.confidence),
-        "search_agrees": any((each.passage.document_id, each.passage.section) in sections for each in finding.quotes),
+        "search": softened_log_odds(1 if finding.confidence is None else finding.confidence),
+        "search_agrees": cites_what_was_found(draft, finding),
         "reranked": float(encoders.reranker.score([(question, said)])[0]),
         "words_taken_up": len(asked & set(terms(said))) / (len(asked) or 1),
         "is_translated": is_chinese(question) != is_chinese(draft.passages[0].text),
     }
+
+
+def cites_what_was_found(draft: Draft, finding: Finding) -> bool:
+    sections = {(each.document_id, each.section) for each in draft.passages}
+    return any((each.passage.document_id, each.passage.section) in sections for each in finding.quotes)

@@ -11,10 +11,10 @@ import numpy as np
 
 from sopdesk.agent.checks.conditions import RESTRICTION
 from sopdesk.agent.checks.statements import CLAUSE, Fact
-from sopdesk.agent.checks.weights import log_odds, weights_of
+from sopdesk.agent.checks.weights import weights_of
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Embedder
-from sopdesk.retrieval.weights import Signals, probability, score
+from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
 from sopdesk.text.fold import fold
 from sopdesk.text.numerals import arabic_numerals
 from sopdesk.text.terms import terms
@@ -54,8 +54,8 @@ def signals_of_doubt(hypothesis: str, facts: Sequence[Fact], question: str, enco
     is_turned_round = bool(_NEGATION.search(hypothesis)) != bool(_NEGATION.search(clause))
     return {
         "bias": 1,
-        "follows_from_one": log_odds(max(each.entailment for each in alone)),
-        "follows_from_several": log_odds(max(joined.entailment, with_question.entailment)),
+        "follows_from_one": softened_log_odds(max(each.entailment for each in alone)),
+        "follows_from_several": softened_log_odds(max(joined.entailment, with_question.entailment)),
         "denied": alone[tried.index(likest)].contradiction * is_turned_round,
         "sets_a_condition": bool(RESTRICTION.search(hypothesis)),
     }

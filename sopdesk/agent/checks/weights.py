@@ -3,7 +3,6 @@
 import json
 from functools import cache
 from importlib.resources import files
-from math import log
 from typing import Literal
 
 from sopdesk.retrieval.weights import Signals
@@ -12,8 +11,3 @@ from sopdesk.retrieval.weights import Signals
 @cache
 def weights_of(name: Literal["support", "relevance"]) -> Signals:
     return dict(json.loads(files(__package__).joinpath("weights.json").read_bytes())[name])
-
-
-def log_odds(chance: float) -> float:
-    """Softened, so that no one signal decides alone."""
-    return log((chance + 0.01) / (1.01 - chance))

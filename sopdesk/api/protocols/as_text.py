@@ -14,7 +14,7 @@ _WORD_JOINER = "\u2060"
 
 
 def as_text(answer: Answer | RunRecord, question: str, site: str | None = None) -> str:
-    """With a `site`, it tells where a waiting call can be approved."""
+    """With a `site`, it tells where a waiting call can be approved, and where to ask a person."""
     phrases = phrases_for(question)
     parts = [phrases.unchecked] if has_faults(answer.warnings) else []
     parts.append(answer.answer)
@@ -22,6 +22,8 @@ def as_text(answer: Answer | RunRecord, question: str, site: str | None = None) 
     if answer.pending_approvals and site:
         parts.append(f"{phrases.approve_at} {site}/conversations/{answer.conversation_id}")
     parts += [f"⚠ {each.message}" for each in warnings_to_show(answer.warnings) if each.message not in answer.answer]
+    if answer.needs_a_person and site:
+        parts.append(f"{phrases.hand_off_at} {site}/conversations/{answer.conversation_id}")
     if answer.citations:
         parts.append(phrases.sources)
     for source, alike in by_source(answer.citations):

@@ -187,5 +187,5 @@ def _usage(answer: Answer) -> dict[str, int]:
 
 
 def _details(answer: Answer) -> dict[str, Any]:
-    fields = {"run_id", "status", "confidence", "citations", "warnings", "pending_approvals"}
+    fields = {"run_id", "status", "confidence", "verified", "citations", "warnings", "pending_approvals"}
     return answer.model_dump(mode="json", include=fields)

@@ -17,12 +17,14 @@ class NewKnowledgeBase(Body):
     description: str = ""
     access: Access = "private"
     groups: list[str] = []  # noqa: RUF012
+    contact: str = ""
 
 
 class KnowledgeBaseChanges(Body):
     description: str | None = None
     access: Access | None = None
     groups: list[str] | None = None
+    contact: str | None = None
 
 
 class Meanings(Body):

@@ -17,6 +17,10 @@ class Rights(Body):
     groups: list[str] | None = None
 
 
+class UserChanges(Rights):
+    email: str | None = None
+
+
 class KeyRequest(Rights):
     user: str
 
@@ -48,7 +52,7 @@ def list_users(desk: CallersDesk, limit: int = DEFAULT_LIMIT, cursor: str | None
 
 
 @router.patch("/users/{user:path}")
-def change_rights(user: str, rights: Rights, desk: CallersDesk) -> User:
+def change_rights(user: str, rights: UserChanges, desk: CallersDesk) -> User:
     return desk.users.update(user, **dict(rights))
 
 

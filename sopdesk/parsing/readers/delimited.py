@@ -17,15 +17,20 @@ _SAMPLE_CHARACTERS = 65536
 
 
 def read_delimited(text: str) -> Reading:
+    records, separator = records_of(text)
+    rows = [[Cell.of(unprotected(value)) if value else EMPTY for value in record] for record in records]
+    return Reading(tuple(sheet_blocks(rows)), warnings=_uneven_rows(records, separator))
+
+
+def records_of(text: str, known_separator: str | None = None) -> tuple[list[list[str]], str]:
+    """With their separator."""
     if fenced := _FENCED.fullmatch(text.strip()):
         text = fenced[1]
     declared = _DECLARATION.match(text)
     text = text[declared.end() :] if declared else text
-    separator = declared[1] if declared else _separator(text)
+    separator = declared[1] if declared else known_separator or _separator(text)
     check_size(text.count(separator))
-    records = _records(text, separator)
-    rows = [[_cell(value) for value in record] for record in records]
-    return Reading(tuple(sheet_blocks(rows)), warnings=_uneven_rows(records, separator))
+    return _records(text, separator), separator
 
 
 def looks_delimited(text: str) -> bool:
@@ -38,9 +43,9 @@ def looks_delimited(text: str) -> bool:
     return not is_prose and len(lines) > 2 and len(widths) == 1 and widths != {1} and not re.search(r"\d", lines[0])
 
 
-def _cell(value: str) -> Cell:
+def unprotected(value: str) -> str:
     protected = _PROTECTED_TEXT.fullmatch(value)
-    return Cell.of(protected[1] if protected else value) if value else EMPTY
+    return protected[1] if protected else value
 
 
 def _separator(text: str) -> str:

@@ -83,6 +83,7 @@ def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
         asked = Arguments.model_validate(arguments)
         result, finding = await asyncio.to_thread(search, asked, context)
         context.evidence.finding = finding
+        context.evidence.nearest = context.evidence.nearest or next(iter(result.passages), None)
         context.evidence.searches += 1
         context.evidence.hits += len(result.passages)
         context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)

@@ -3,22 +3,20 @@
 import asyncio
 import re
 import smtplib
-import ssl
 from contextlib import closing, suppress
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate
 from typing import Any
 
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, Field
 
 from sopdesk.access.credentials import Vault
 from sopdesk.errors import ConfigurationError, InvalidInputError, ToolError
 from sopdesk.settings import EMAIL_ADDRESS, Settings
 from sopdesk.tools.base import Tool
 from sopdesk.tools.context import ToolContext
-
-_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+from sopdesk.tools.smtp import connect
 
 
 class Arguments(BaseModel, extra="forbid"):
@@ -64,7 +62,7 @@ def _message(mail: Arguments, sender: str, context: ToolContext) -> EmailMessage
 def _send(settings: Settings, vault: Vault, message: EmailMessage, recipients: list[str]) -> list[str]:
     """Returns the refused recipients. A connection lost in mid-send raises, since the mail may have gone."""
     try:
-        server = _connect(settings, vault.resolve(settings.smtp_password))
+        server = connect(settings, vault.resolve(settings.smtp_password))
     except (OSError, ConfigurationError) as error:
         raise ToolError(f"Nothing was sent: the mail server cannot be used ({type(error).__name__}).") from error
     with closing(server):
@@ -75,21 +73,3 @@ def _send(settings: Settings, vault: Vault, message: EmailMessage, recipients: l
         with suppress(OSError):
             server.quit()
     return list(refused)
-
-
-def _connect(settings: Settings, password: SecretStr | None) -> smtplib.SMTP:
-    host, port = str(settings.smtp_host), settings.smtp_port or _PORTS[settings.smtp_security]
-    server: smtplib.SMTP
-    if settings.smtp_security == "tls":
-        server = smtplib.SMTP_SSL(host, port, timeout=settings.tool_timeout, context=ssl.create_default_context())
-    else:
-        server = smtplib.SMTP(host, port, timeout=settings.tool_timeout)
-    try:
-        if settings.smtp_security == "starttls":
-            server.starttls(context=ssl.create_default_context())
-        if settings.smtp_user and password:
-            server.login(settings.smtp_user, password.get_secret_value())
-    except OSError:
-        server.close()
-        raise
-    return server

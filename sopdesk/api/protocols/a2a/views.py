@@ -22,7 +22,7 @@ STATES = {
     "failed": State.TASK_STATE_FAILED,
 }
 _JSON = "application/json"
-_AS_DATA = {"run_id", "status", "stop_reason", "answer", "citations", "warnings", "confidence"}
+_AS_DATA = {"run_id", "status", "stop_reason", "answer", "citations", "warnings", "confidence", "verified"}
 
 
 def state_of(run: TaskRecord) -> a2a.TaskState:

@@ -1,0 +1,1 @@
+"""HR in the loop: hand-offs, sensitive topics and verified answers."""
