@@ -15,6 +15,7 @@ from sopdesk.knowledge.documents import Documents
 from sopdesk.knowledge.glossaries import Glossaries
 from sopdesk.knowledge.knowledge_bases import KnowledgeBases
 from sopdesk.knowledge.upkeep import Upkeep
+from sopdesk.runs.retrying import Trial
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
 from sopdesk.store.index.opening import Indexes
@@ -44,6 +45,7 @@ class DeskServices:
     _encoders: Encoders
     _registry: "_lru_cache_wrapper[Registry]"
     _worker: JobWorker
+    _trial: Trial
     _caller: Caller
 
     @property
@@ -90,7 +92,7 @@ class DeskServices:
     def runs(self) -> "Runs":
         from sopdesk.runs.records import Runs
 
-        return Runs(self._database, self.settings, self._caller)
+        return Runs(self._database, self.settings, self._caller, self._trial.topics)
 
     @property
     def conversations(self) -> "Conversations":

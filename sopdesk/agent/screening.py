@@ -33,9 +33,12 @@ def screen(
             whole = (state.topics and completed(state.topics[-1], question)) or question
             asked = wording_of(whole, services.encoders.embedder)
             [topic] = trial.topics.of_each([asked])
+            if state.topics and not conversation_id:  # a chat client sent the history
+                earlier_topic = trial.topics.among(state.topics)
             if bases and not has_files and trial.verified.questions().texts:
                 reach = trial.searcher.reach(caller, Search(whole, [base.name for base in bases], as_of=state.as_of))
-                served = trial.verified.find(asked, reach)
+                served = trial.verified.find(asked, reach, is_follow_up=bool(state.topics))
+    topic = topic or trial.topics.among([question], by_meaning=False)
     if earlier_topic and not topic and not served and not names_a_topic(question):  # such as "Whom do I tell?"
         topic = earlier_topic
     contact = ""
@@ -44,7 +47,13 @@ def screen(
             contact = sensitive.contact_for(connection, topic, question, [base.contact for base in bases])
     is_narrowed = bool(state.knowledge_bases) or own is not None
     return Screening(
-        bases=bases, is_narrowed=is_narrowed, stamp=stamp, topic=topic, topic_contact=contact, verified=served
+        bases=bases,
+        is_narrowed=is_narrowed,
+        stamp=stamp,
+        topic=topic,
+        topic_contact=contact,
+        earlier_topic=earlier_topic,
+        verified=served,
     )
 
 

@@ -27,6 +27,7 @@ class Screening(BaseModel, frozen=True):
     stamp: str | None = None  # of the documents
     topic: str | None = None  # if it is sensitive
     topic_contact: str = ""
+    earlier_topic: str | None = None  # of the question before
     verified: Served | None = None
 
 

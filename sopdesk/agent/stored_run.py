@@ -12,6 +12,7 @@ from sopdesk.agent.outcome import answer_of, broken_off, for_asker
 from sopdesk.agent.referring import bases_by_fit, nearest_passage
 from sopdesk.agent.run import run_agent
 from sopdesk.answering.answers import UNSURE, Answer, Event, Started, every_step
+from sopdesk.answering.phrases import phrases_for
 from sopdesk.errors import ModelError, StorageError
 from sopdesk.retrieval.results import ELSEWHERE
 from sopdesk.runs.monitoring import Observed, observe
@@ -77,9 +78,9 @@ class StoredRun:
             heartbeat.cancel()
         await asyncio.shield(asyncio.to_thread(self._store, answer))
         if outcome.failure:
-            raise ModelError(
-                " ".join(filter(None, [self._context.lead.strip(), outcome.failure, *self._deeds()])), answer.run_id
-            )
+            lead, said = self._context.lead.strip(), [outcome.failure, *self._deeds()]
+            contact = answer.contact and not lead and phrases_for(self._state.question).contact + answer.contact
+            raise ModelError(" ".join(filter(None, [lead, *said, contact or ""])), answer.run_id)
         return answer
 
     def _stop(self, task: asyncio.Task[object]) -> None:
@@ -125,6 +126,8 @@ class StoredRun:
         reply["passage_ids"] = [each.passage_id for each in state.evidence.passages]
         finding = state.evidence.finding
         reply["follows"] = finding.topic if finding and finding.topic in state.topics else None
+        if reply["follows"] and not state.screening.topic:  # its trace repeats the question before
+            columns["topic"] = state.screening.earlier_topic
         with self._services.database.writing() as connection:
             if runs.update(connection, answer.run_id, **columns):
                 runs.save_trace(connection, answer.run_id, reply, checkpoint, documents)

@@ -30,7 +30,11 @@ def mail_of(notice_id: str, event: Event, address: str, handoff: Any, settings: 
     is_for_asker = event == "answered"
     has_conversation = is_for_asker and handoff.conversation_id
     link = f"{settings.site}/conversations/{handoff.conversation_id}" if has_conversation else _link(handoff, settings)
-    told = [handoff.question, handoff.replies[-1]["text"]] if is_for_asker and not handoff.topic else [subject]
+    told = (
+        [handoff.question, *(each["text"] for each in handoff.replies)]
+        if is_for_asker and not handoff.topic
+        else [subject]
+    )
     message = EmailMessage()
     message["From"], message["To"], message["Subject"] = sender, address, f"[sopdesk] {subject}"
     message["Date"], message["Auto-Submitted"] = formatdate(), "auto-generated"
@@ -45,6 +49,7 @@ def webhook_of(
     """The body and headers, signed as Standard Webhooks describes. It holds no text of a document."""
     data = {name: getattr(handoff, name) for name in ("id", "status", "question", "follows", "note", "knowledge_base")}
     data |= {"asked_by": handoff.shown_name, "reply": handoff.replies[-1]["text"] if handoff.replies else None}
+    data["replies"] = handoff.replies
     happened = handoff.created_at if event == "opened" else handoff.ended_at
     payload = {"type": f"handoff.{event}", "timestamp": happened.isoformat()}
     body = json.dumps({**payload, "data": {**data, "url": _link(handoff, settings)}}, ensure_ascii=False).encode()

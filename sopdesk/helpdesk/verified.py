@@ -115,6 +115,7 @@ class VerifiedAnswers:
         _ = self._encoders.entailer  # so that its first download holds up no employee
         with self._database.writing() as connection:
             review = self._review(connection, knowledge_base)
+            stored: dict[str, object]
             stored = dict(review.row(answer_id)) if answer_id else {"id": new_id(), "knowledge_base_id": review.base.id}
             if answer is not None or not answer_id:
                 stored["answer"] = checked_answer(answer or "")

@@ -163,10 +163,13 @@ class _Import:
         answer = checked_answer(cells[0]["answer"])
         if len(cells) > MOST_PASSAGES or any(each["answer"] not in ("", cells[0]["answer"]) for each in cells):
             raise InvalidInputError(f"The rows of one answer, at most {MOST_PASSAGES}, must all give the same answer.")
-        row = dict(before) if before else {"id": new_id(), "knowledge_base_id": finder.review.base.id}
+        row: dict[str, object] = (
+            dict(before) if before else {"id": new_id(), "knowledge_base_id": finder.review.base.id}
+        )
         given = [(each["document"], squash(each["text"])) for each in cells]
-        # A passage that the file leaves alone stays as it is, so an import never confirms one that has lapsed.
-        if not before or given != [(each.document, squash(each.text)) for each in before.clauses]:
+        # An import never confirms an answer that has lapsed: that takes a new answer and a new passage.
+        is_lapsed = before and before.answer == answer and finder.review.status(before) == "needs_review"
+        if not before or not (is_lapsed or given == [(each.document, squash(each.text)) for each in before.clauses]):
             row["clauses"], row["holds_from"] = finder.clauses(cells, day)
         if not before or (answer, row["clauses"]) != (before.answer, before.clauses):
             row |= {"verified_by": self.caller.shown_name, "verified_at": datetime.now(UTC)}
@@ -187,8 +190,7 @@ class _Finder:
 
     def _lapsed(self, cells: dict[str, str]) -> Clause:
         document_id = self._document_id(cells["document"])
-        named = {name: cells[name] for name in ("document", "section", "text")}
-        return Clause(document_id=document_id, **named, place=Place(is_lost=True))
+        return Clause.model_validate({**cells, "document_id": document_id, "place": Place(is_lost=True)})
 
     def _clause(self, cells: dict[str, str], day: date) -> Clause:
         lines = cells["text"].split("\n")

@@ -9,6 +9,7 @@ from itertools import islice
 from sopdesk.errors import InvalidInputError, TooLargeError, UnreadableDocumentError
 from sopdesk.read_limits import MB, ReadLimits
 
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 MOST_MEGABYTES, MOST_ROWS = 20, 20_000
 _MOST_COLUMNS, _UNPACKED_BYTES, _HEAD_CHARACTERS = 50, 100 * MB, 4000
 
@@ -36,7 +37,7 @@ def to_xlsx(rows: Iterable[Sequence[str]], widths: Sequence[int]) -> bytes:
     for column, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(column)].width = width
     for row in rows:
-        cells = [WriteOnlyCell(sheet, re.sub("[\ufffe\uffff]", "\ufffd", text)) for text in row]  # XML has neither
+        cells = [WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", text)) for text in row]
         for cell in cells:
             cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
         sheet.append(cells)
@@ -85,7 +86,7 @@ def _from_xlsx(data: bytes) -> list[list[str]]:
     Package(data, ReadLimits(unpacked_bytes=_UNPACKED_BYTES))  # which refuses one that unpacks to too much
     try:
         sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
-        sheet.reset_dimensions()  # type: ignore[union-attr]  # some programs state a wrong size
+        sheet.reset_dimensions()  # some programs state a wrong size
         rows = list(islice(sheet.iter_rows(max_col=_MOST_COLUMNS, values_only=True), MOST_ROWS + 1))
     except Exception as error:  # openpyxl raises whatever its parts do
         raise UnreadableDocumentError("it is not an Excel workbook, or it is damaged") from error

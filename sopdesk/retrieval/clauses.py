@@ -14,7 +14,7 @@ from sopdesk.store import chunks, tables
 from sopdesk.store.chunks import Chunk
 from sopdesk.store.scope import Scope, visible_documents
 from sopdesk.store.verified import Clause, Place
-from sopdesk.text.fold import squash
+from sopdesk.text.fold import fold
 from sopdesk.text.markers import leading_marker
 from sopdesk.text.sections import Span, line_spans
 from sopdesk.text.sentences import sentence_spans
@@ -115,7 +115,8 @@ def clause_at(chunk: Chunk, span: Span) -> Clause:
 def _headings_of(chunk: Chunk) -> list[str]:
     """Without the title and the numbers, which change with edits elsewhere."""
     below_title = chunk.section.context(chunk.title)[1:]
-    return [squash(each[marker.end :] if (marker := leading_marker(each)) else each) for each in below_title]
+    bare = (each[marker.end :] if (marker := leading_marker(each)) else each for each in below_title)
+    return ["".join(fold(each).split()) for each in bare]
 
 
 def _occurrences(words: str, text: str) -> Iterator[Span]:

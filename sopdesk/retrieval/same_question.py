@@ -37,6 +37,7 @@ _FILLER = frozenset(
 )
 # "A year" and 一個月 are mostly "per", unless a length of service is meant.
 _IS_PER = re.compile(r"(?<!after )(?<![满了资龄])(?:an? |一(?![十百千万]|年[半又零]))")
+_UNITS = re.compile(r"\b(?:days?|hours?|paid|apply|approves?)\b|几天|多少[天钱]|小时|申请|有薪")  # any rule has them
 _KINDS_OF_STAFF = (
     r"part[ -]?tim|兼职|部分工时|非全日",
     r"(?<!non-)full[ -]?tim|全职|(?<!非)全日制",
@@ -69,6 +70,12 @@ def is_worth_comparing(cosines: Floats, embedder: Embedder) -> Floats:
 def is_verbatim(first: str, second: str) -> bool:
     """But for case, script, spaces and closing marks."""
     return len({"".join(fold(text).split()).rstrip("?!.。~") for text in (first, second)}) == 1
+
+
+def stands_alone(question: str, reach: Reach) -> bool:
+    """It names a subject, and so means the same in any conversation."""
+    content = _Content(_UNITS.sub(" ", fold(question)), reach)
+    return content.size > 1 or bool(content.topics_beyond(_Content("", reach)))
 
 
 def plainly_differ(first: str, second: str, reach: Reach) -> bool:

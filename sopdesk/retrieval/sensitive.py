@@ -17,6 +17,7 @@ from pydantic import BaseModel
 
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Floats, unit_length
+from sopdesk.errors import EncoderUnavailableError
 from sopdesk.retrieval.same_question import Wording, vectors_of, wording_of
 from sopdesk.settings import Settings
 from sopdesk.store.database import Database
@@ -85,9 +86,15 @@ class TopicLookup:
         self._fitting = threading.Lock()
         self._fitted: _Classifier | None = None
 
-    def among(self, texts: Sequence[str]) -> str | None:
-        """The topic of the first that has one."""
-        return next(filter(None, self.of_each([wording_of(text, self._encoders.embedder) for text in texts])), None)
+    def among(self, texts: Sequence[str], by_meaning: bool = True) -> str | None:
+        """The topic of the first that has one. Its phrases match even where the embedder cannot be had."""
+        with suppress(EncoderUnavailableError):
+            if by_meaning:
+                return next(
+                    filter(None, self.of_each([wording_of(text, self._encoders.embedder) for text in texts])), None
+                )
+        with self._database.reading() as connection:
+            return next(filter(None, _by_phrase(load(connection), texts)), None)
 
     def of_each(self, asked: Sequence[Wording]) -> list[str | None]:
         with self._database.reading() as connection:
@@ -95,14 +102,9 @@ class TopicLookup:
         if not (topics and asked):
             return [None] * len(asked)
         scores = self._classifier(topics).scores(np.stack([each.vector for each in asked]))
-        phrases = {_spaced(each): topic.name for topic in topics for each in topic.examples if _is_phrase(each)}
-        named = (
-            next((name for phrase, name in phrases.items() if phrase in text), None)
-            for text in (_spaced(each.text) for each in asked)
-        )
         return [
             name or (topics[row.argmax()].name if row.max() >= _ABOUT_IT_FROM else None)
-            for name, row in zip(named, scores, strict=True)
+            for name, row in zip(_by_phrase(topics, [each.text for each in asked]), scores, strict=True)
         ]
 
     def _classifier(self, topics: list[Topic]) -> _Classifier:
@@ -132,6 +134,11 @@ class TopicLookup:
             np.save(unfinished := file.with_suffix(f".{os.getpid()}.npy"), vectors)
             unfinished.replace(file)
         return vectors
+
+
+def _by_phrase(topics: Sequence[Topic], texts: Sequence[str]) -> list[str | None]:
+    phrases = {_spaced(each): topic.name for topic in topics for each in topic.examples if _is_phrase(each)}
+    return [next((name for phrase, name in phrases.items() if phrase in text), None) for text in map(_spaced, texts)]
 
 
 def _kernel(some: Floats, others: Floats) -> Floats:

@@ -52,7 +52,9 @@ class VerifiedLookup:
         self._loading = threading.Lock()
         self._loaded: _Questions | None = None
 
-    def find(self, asked: Wording, reach: Reach) -> Served | None:
+    def find(self, asked: Wording, reach: Reach, is_follow_up: bool = False) -> Served | None:
+        if is_follow_up and not same_question.stands_alone(asked.text, reach):  # "How many days do I get?"
+            return None
         if not (nearest := self._nearest(asked, reach)):
             return None
         stored, row, passages = nearest
@@ -90,7 +92,9 @@ class VerifiedLookup:
         in_reach = np.isin(stored.knowledge_base_ids, np.array(reach.scope.knowledge_base_ids, "S32"))
         cosines = np.where(in_reach, np.einsum("ij,j", stored.vectors, asked.vector), -1)  # BLAS would start threads
         near = np.flatnonzero(same_question.is_worth_comparing(cosines, self._encoders.embedder))
-        for at in near[np.argsort(-cosines[near], kind="stable")[:_MOST_LOOKED_AT]]:
+        best = near[np.argsort(-cosines[near], kind="stable")[:_MOST_LOOKED_AT]]
+        verbatim = sorted(at for at in best if same_question.is_verbatim(asked.text, stored.texts[at]))  # newest first
+        for at in dict.fromkeys([*verbatim, *best]):
             if same_question.plainly_differ(asked.text, stored.texts[at], reach):
                 continue
             with self._database.reading() as connection:
@@ -103,7 +107,7 @@ class VerifiedLookup:
         self, connection: sa.Connection, answer_id: str, clauses: Clauses, day: date
     ) -> Iterator[tuple[VerifiedRow, list[Passage]]]:
         for row in verified.load(connection, verified_answers.c.id == answer_id):
-            passages = in_force(row, clauses, day)
+            passages = in_force(row, clauses, day) if (row.holds_from or day) <= day else []
             if passages and in_force(row, clauses, row.judged_on(self._settings.today())):
                 yield row, passages
 

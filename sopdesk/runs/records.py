@@ -28,6 +28,7 @@ from sopdesk.answering.answers import (
 from sopdesk.answering.channels import ChannelName
 from sopdesk.errors import InvalidInputError, NotFoundError, TooLargeError
 from sopdesk.retrieval.results import Notice
+from sopdesk.retrieval.sensitive import TopicLookup
 from sopdesk.settings import Settings
 from sopdesk.store import runs, side_effects, tables, traces
 from sopdesk.store.database import Database
@@ -109,6 +110,7 @@ class Runs:
     _database: Database
     _settings: Settings
     _caller: Caller
+    _topics: TopicLookup
 
     def list(
         self,
@@ -142,8 +144,10 @@ class Runs:
         if comment and len(comment) > LONGEST_COMMENT:
             raise TooLargeError(f"The comment is over {LONGEST_COMMENT:,} characters. Shorten it.")
         feedback = Feedback(rating=rating, comment=(comment or "").encode(errors="replace").decode().strip() or None)
+        topic = self._topics.among([feedback.comment]) if feedback.comment else None  # the gap report would show it
         with self._database.writing() as connection:
-            runs.update(connection, own_run(connection, self._caller, run_id).id, **dict(feedback))
+            row = own_run(connection, self._caller, run_id)
+            runs.update(connection, row.id, **dict(feedback), topic=row.topic or topic)
         return feedback
 
     def delete(self, run_id: str) -> None:

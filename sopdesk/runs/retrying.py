@@ -72,7 +72,7 @@ class Trial:
 
     def of(self, caller: Caller, search: Search) -> Attempt:
         asked = wording_of(search.text, self.searcher.encoders.embedder)
-        served = self.verified.find(asked, self.searcher.reach(caller, search))
+        served = self.verified.find(asked, self.searcher.reach(caller, search), bool(search.earlier))
         return attempt_of(served or self.searcher.search(caller, replace(search, for_answer=True))[1])
 
 

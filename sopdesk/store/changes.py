@@ -18,8 +18,9 @@ class Position:
 
 
 def position(connection: sa.Connection) -> Position:
-    latest = revisions.c.revision == database_state.c.revision
-    query = sa.select(*database_state.c["id", "epoch", "revision"], revisions.c.token).outerjoin(revisions, latest)
+    state = database_state.c
+    latest = revisions.c.revision == state.revision
+    query = sa.select(state.id, state.epoch, state.revision, revisions.c.token).outerjoin(revisions, latest)
     return Position(*connection.execute(query).one())
 
 

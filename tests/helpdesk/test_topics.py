@@ -90,3 +90,19 @@ def test_the_contact_is_given_even_if_the_model_is_down(open_company):
     desk = open_company(model="openai-compatible:x", model_url=f"http://127.0.0.1:{free_port()}/v1", model_retries=0)
     with pytest.raises(ModelError, match="emergency number"):
         desk.ask("I have been thinking about suicide")
+    desk.knowledge_bases.update("default", contact="Extension 123")
+    with pytest.raises(ModelError, match="Extension 123"):
+        desk.ask(MARRIAGE)
+
+
+def test_a_follow_up_and_a_comment_give_nothing_away(desk, ann, hr):
+    first = ann.ask("Bob harassed me, how do I report harassment?")
+    second = ann.ask("Is that at half pay?", conversation_id=first.conversation_id)
+    ann.handoffs.send(second.run_id)
+    ann.runs.rate(ann.ask(UNCOVERED).run_id, "down", "Bob keeps harassing me there")
+    runs = [desk.runs.get(each.run_id) for each in desk.runs.list().items]
+    assert "Bob" not in str([hr.handoffs.list(), hr.gaps(), runs])
+
+
+def test_a_desk_with_no_documents_still_gives_the_contact(make_desk, tmp_path):
+    assert "emergency number" in make_desk(tmp_path / "empty").ask("I want to kill myself").answer

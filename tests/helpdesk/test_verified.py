@@ -192,3 +192,25 @@ def test_hr_sees_what_an_edition_will_change_and_prepares_for_it(desk, ann, hr):
 def test_bad_input(desk, questions, answer, ids, error):
     with pytest.raises((InvalidInputError, NotFoundError), match=error):
         desk.verified_answers.create(questions, answer, [passage_id(desk, "8 days")] if ids is None else ids)
+
+
+def test_the_later_answer_wins_from_its_own_day(desk):
+    soon = desk.settings.today() + timedelta(30)
+    verify(desk)
+    later = verify(desk, MARRIAGE.lower().rstrip("?"), "Eight.")
+    upload(desk, HANDBOOK.replace("30 days", "40 days"), effective_from=soon)
+    coming = verify(desk, answer="Still eight.", as_of=soon)
+    assert [desk.ask(MARRIAGE, as_of=day).verified.id for day in (None, soon)] == [later.id, coming.id]
+
+
+def test_a_follow_up_that_names_no_subject_does_not_get_it(desk):
+    verify(desk, ["How many days do I get?", MARRIAGE])
+    asking = {"conversation_id": desk.ask("Tell me about sick leave").conversation_id}
+    assert not desk.ask("How many days do I get?", **asking).verified and desk.ask(MARRIAGE, **asking).verified
+
+
+def test_a_sign_in_a_heading_counts(desk):
+    upload(desk, text := HANDBOOK.replace("1. Marriage leave", "Marriage, service ≥ 3 years"))
+    verify(desk)
+    upload(desk, text.replace("≥", "≤"))
+    assert status(desk) == ["needs_review"]

@@ -86,3 +86,10 @@ def test_an_edited_export_updates_and_never_confirms(desk):
 def test_a_bad_file(desk, data, error):
     with pytest.raises(InvalidInputError, match=error):
         desk.verified_answers.import_file(data)
+
+
+def test_the_same_sheet_again_does_not_revive_a_lapsed_answer(desk):
+    sheet = b"question,answer,document,section\nHow long is marriage leave?,Eight days.,handbook.md,Marriage leave"
+    desk.verified_answers.import_file(sheet)
+    upload(desk, HANDBOOK.replace("8 days", "3 days"))
+    assert desk.verified_answers.import_file(sheet).unchanged == 1 and content(desk)[0][2] == "needs_review"
