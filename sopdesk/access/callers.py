@@ -18,7 +18,7 @@ class Caller:
     role: Role
     groups: tuple[str, ...] = ()
     display_name: str | None = None
-    email: str | None = field(default=None, compare=False)  # only as the identity provider gives it
+    email: str | None = field(default=None, compare=False)
 
     @property
     def shown_name(self) -> str:

@@ -35,7 +35,7 @@ class User(Warned, frozen=True):
         return next((each for each in (self.email, self.name) if re.fullmatch(EMAIL_ADDRESS, each or "")), None)
 
     def as_caller(self) -> Caller:
-        return Caller(self.name, self.role, tuple(self.groups), self.display_name)
+        return Caller(self.name, self.role, tuple(self.groups), self.display_name, self.email)
 
 
 @dataclass(frozen=True)

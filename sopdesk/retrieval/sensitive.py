@@ -25,7 +25,7 @@ from sopdesk.store.tables import sensitive_topics
 from sopdesk.text.language import language_of
 from sopdesk.text.terms import words
 
-_ABOUT_IT_FROM, _RIDGE, _SHARPNESS = 0.24, 0.3, 3
+_ABOUT_IT_FROM, _RIDGE, _SHARPNESS = 0.28, 0.3, 3
 _LONGEST_PHRASE = 3  # in words, or twice as many Chinese characters
 
 

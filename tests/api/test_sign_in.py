@@ -53,6 +53,7 @@ def test_a_browser_signs_in_reads_with_its_groups_and_signs_out(browser, provide
         "role": "editor",
         "groups": ["hr", "人資"],
         "display_name": "mei@example.com",
+        "email": "mei@example.com",
     }
     assert me.headers["cache-control"] == "no-store"
     ours = {"Origin": str(browser.base_url).rstrip("/")}

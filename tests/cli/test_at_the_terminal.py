@@ -27,7 +27,7 @@ def sopdesk(model_desk, paid, monkeypatch, capsys):
         return desk
 
     monkeypatch.setattr(logging.getLogger("sopdesk"), "handlers", [])  # the command line adds its own
-    for module in ("ask", "run", "doctor"):
+    for module in ("ask", "run", "gap", "doctor"):
         monkeypatch.setattr(f"sopdesk.cli.{module}.open_desk", open_desk)
 
     def run(*arguments, terminal=False):

@@ -31,7 +31,7 @@ def test_the_reply_leads_with_the_contact_and_still_shows_the_policy(ann, hr):
         ("I think my manager is taking kickbacks from a supplier", "whistleblowing", "HR"),
     ],
 )
-def test_the_starting_list_matches_by_meaning(ann, question, topic, words):
+def test_the_starting_list_knows_a_topic_that_is_not_named(ann, question, topic, words):
     answer = ann.ask(question)
     assert answer.sensitive_topic == topic and words in answer.answer.partition("\n\n")[0]
 

@@ -1,5 +1,7 @@
 """A sure answer, an unsure one or none; and what decides between them."""
 
+import csv
+
 import pytest
 
 from sopdesk import Upload
@@ -32,7 +34,7 @@ def test_a_cautious_desk_says_that_it_is_unsure_in_the_askers_language(make_hand
 
     [gap] = desk.gaps()
     assert (gap.question, gap.unanswered, gap.unsure, desk.insights().total.unsure) == (question, 1, 1, 1)
-    assert as_csv([gap]).decode().rstrip().endswith(",1")
+    assert next(csv.DictReader(as_csv([gap]).decode().splitlines()))["unsure"] == "1"
 
 
 def test_an_agent_has_its_own_caution_and_a_front_desk_passes_the_doubt_on(make_handbook_desk):

@@ -40,7 +40,7 @@ def test_only_admins_read_other_peoples_runs_and_never_see_whose(model_desk):
         with pytest.raises(NotFoundError):
             refused()
     with pytest.raises(ForbiddenError):
-        editor.gaps()
+        amy.gaps()
 
 
 def test_old_runs_are_hidden_and_then_deleted(model_desk):
@@ -103,7 +103,7 @@ def test_the_gap_report_embeds_each_question_once_even_across_a_restart(model_de
         desk.ask(question)
     with desk.working():
         wait_until(lambda: len(sql(desk, "SELECT run_id FROM question_vectors")) == 3)
-    embedded, embed = [], encoders.embedder.embed_query
-    monkeypatch.setattr(encoders.embedder, "embed_query", lambda text: embedded.append(text) or embed(text))
+    embedded, embed = [], encoders.embedder.embed_queries
+    monkeypatch.setattr(encoders.embedder, "embed_queries", lambda texts: embedded.extend(texts) or embed(texts))
     assert [gap.count for gap in model_desk().gaps()] == [2, 1]
-    assert len(embedded) == 1  # for the embedder's range of cosines
+    assert not [text for text in embedded if "parking" in text or "ceiling" in text]
