@@ -24,7 +24,7 @@ from sopdesk.text.numerals import arabic_numerals
 from sopdesk.text.quantities import find_quantities
 from sopdesk.text.terms import terms, words
 
-SAME_FROM = 0.88
+SAME_FROM = 0.9
 _WORTH_COMPARING = 0.4  # of the way from the cosine of unrelated texts to 1
 _MAY_FOLLOW = 0.15
 _FILLER = frozenset(
