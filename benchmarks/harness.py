@@ -67,15 +67,19 @@ def further_questions(name: str, desk: Desk) -> list[Question]:
     text = squash("".join(desk.documents.get(each.document_id).text for each in stored))
 
     def span(pointer: str) -> str:
-        """Its first three letters, its length and its checksum."""
-        start, length, checksum = pointer.split(":")
-        places = (text[each.start() : each.start() + int(length)] for each in re.finditer(f"(?={start})", text))
-        return next((each for each in places if f"{zlib.crc32(each.encode()):x}" == checksum), f"lost {checksum}")
+        return pointed_at(pointer, text) or f"lost {pointer}"
 
     records = map(json.loads, file.read_text("utf-8").splitlines())
     return [
         Question(**each | {key: [*map(span, each.get(key, []))] for key in ("evidence", "steps")}) for each in records
     ]
+
+
+def pointed_at(pointer: str, squashed: str) -> str | None:
+    """A pointer is a span's first three letters, its length and its checksum."""
+    start, length, checksum = pointer.split(":")
+    places = (squashed[each.start() : each.start() + int(length)] for each in re.finditer(f"(?={start})", squashed))
+    return next((each for each in places if f"{zlib.crc32(each.encode()):x}" == checksum), None)
 
 
 def timed(action: Callable[..., Result], *arguments: object, **options: object) -> tuple[float, Result]:

@@ -20,7 +20,7 @@ from sopdesk import Desk
 from sopdesk.access.callers import OPERATOR
 from sopdesk.evaluation.regression import fit_odds
 from sopdesk.retrieval import same_question
-from sopdesk.retrieval.search import Search
+from sopdesk.retrieval.reach import Search
 from sopdesk.retrieval.weights import probability, score
 from sopdesk.text.fold import squash
 from sopdesk.text.language import is_chinese
@@ -73,7 +73,7 @@ def match(name: str = "kept-back") -> None:
 def fit() -> None:
     """It also prints what each bar would let through, for choosing `SAME_FROM`."""
     seen, examples, is_near = [], [], []
-    with patch.object(same_question, "chance_of_same", lambda signals: seen.append(signals) or 1):
+    with patch.multiple(same_question, chance_of_same=lambda signals: seen.append(signals) or 1, _PAST_SAVING=-99):
         for file in sorted(SETS.glob("tuned-on*.jsonl")):
             for case, _, kind, answer in lookups(file):
                 examples += [(signals, not kind and answer == case["answer"]) for signals in seen]

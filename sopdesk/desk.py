@@ -25,9 +25,12 @@ from sopdesk.ingest.pipeline import Ingestion
 from sopdesk.ingest.planning import Input, Upload
 from sopdesk.ingest.report import IngestReport, OnProgress
 from sopdesk.jobs.worker import JobWorker
+from sopdesk.knowledge.conflicts.process import SweepProcess
+from sopdesk.knowledge.conflicts.sweep import Sweep
 from sopdesk.parsing.isolation import IsolatedParser, read_limits
+from sopdesk.retrieval.reach import Search
 from sopdesk.retrieval.results import DEFAULT_TOP_K, Mode, SearchResult
-from sopdesk.retrieval.search import Search, Searcher
+from sopdesk.retrieval.search import Searcher
 from sopdesk.retrieval.sensitive import TopicLookup
 from sopdesk.retrieval.verified import VerifiedLookup
 from sopdesk.runs.gap_vectors import GapVectors
@@ -66,6 +69,7 @@ class Desk(DeskServices, HelpdeskServices):
         topics = TopicLookup(self._database, self._encoders, self.settings)
         self._trial = Trial(self._searcher, VerifiedLookup(self._database, self._encoders, self.settings), topics)
         self._gap_retries = GapRetries(self._database, self._trial, self.settings)
+        self._sweep = Sweep(self._database, self._encoders, self.settings)
         self._caller, self._channel = OPERATOR, Channel()
 
     def __enter__(self) -> Self:
@@ -108,7 +112,7 @@ class Desk(DeskServices, HelpdeskServices):
         self._searcher.line.most_waiting = self.settings.max_waiting
 
     def working(self) -> AbstractContextManager[None]:
-        """Within this, threads carry out jobs, send notices and try gaps again, as they do in `sopdesk serve`."""
+        """Within this, jobs, notices, gaps and conflicts are seen to in the background, as in `sopdesk serve`."""
         rules.require_admin(self._caller, "carry out jobs")
         return self._at_work()
 
@@ -130,6 +134,8 @@ class Desk(DeskServices, HelpdeskServices):
         supersedes: str | None = None,
         allow_private_urls: bool = True,
         on_progress: OnProgress | None = None,
+        applies_to: Names = None,
+        exclude: Names = None,
     ) -> IngestReport:
         """Take in files, folders, URLs, uploads or LlamaIndex documents. A bad one is reported, not raised."""
         is_one = isinstance(inputs, str | os.PathLike | Upload | LlamaDocument)
@@ -142,12 +148,21 @@ class Desk(DeskServices, HelpdeskServices):
             None if groups is None else checked_groups(groups),
             checked_day(effective_from),
             supersedes,
+            applies_to=None if applies_to is None else checked_groups(applies_to),
         )
         self.knowledge_bases.create(knowledge_base, exist_ok=True)
         many: list[Any] = [inputs] if is_one else list(inputs)  # type: ignore[arg-type]
         report = on_progress or (lambda progress: None)
         with IsolatedParser(read_limits(self.settings)) as parser:
-            return ingestion.run(many, parser, report, allow_private=allow_private_urls, source=source, prune=prune)
+            return ingestion.run(
+                many,
+                parser,
+                report,
+                allow_private=allow_private_urls,
+                source=source,
+                prune=prune,
+                exclude=_names(exclude) or (),
+            )
 
     def search(
         self,
@@ -272,7 +287,8 @@ class Desk(DeskServices, HelpdeskServices):
     @contextmanager
     def _at_work(self) -> Iterator[None]:
         notices, gaps = repeating("notices", self.handoffs.deliver), repeating("gaps", self._gap_retries.catch_up)
-        with self._worker.running(), notices, gaps:
+        sweep = SweepProcess(self._database, self._sweep, self.settings)
+        with self._worker.running(), notices, gaps, sweep.ending(), repeating("conflicts", sweep.look_after):
             yield
 
     def _when_idle(self) -> None:

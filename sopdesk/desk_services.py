@@ -7,6 +7,7 @@ from sopdesk.access.audit import AuditLog
 from sopdesk.access.callers import Caller
 from sopdesk.access.credentials import Credentials
 from sopdesk.access.keys import Keys
+from sopdesk.access.profiles import OwnProfile
 from sopdesk.access.users import Users
 from sopdesk.encoders.loading import Encoders
 from sopdesk.jobs.queue import Jobs
@@ -71,6 +72,10 @@ class DeskServices:
     @property
     def users(self) -> Users:
         return Users(self._database, self.settings, self._caller)
+
+    @property
+    def profile(self) -> OwnProfile:
+        return OwnProfile(self._database, self.settings, self._caller)
 
     @property
     def credentials(self) -> Credentials:

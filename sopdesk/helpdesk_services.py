@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from sopdesk.access.callers import Caller
 from sopdesk.encoders.loading import Encoders
+from sopdesk.knowledge.conflicts.review import Conflicts
+from sopdesk.knowledge.conflicts.sweep import Sweep
 from sopdesk.runs.gap_vectors import GapVectors
 from sopdesk.runs.retrying import GapRetries, Trial
 from sopdesk.settings import Day, Settings, checked_day
@@ -26,7 +28,12 @@ class HelpdeskServices:
     _trial: Trial
     _gap_vectors: GapVectors
     _gap_retries: GapRetries
+    _sweep: Sweep
     _caller: Caller
+
+    @property
+    def conflicts(self) -> Conflicts:
+        return Conflicts(self._database, self._sweep, self._trial.searcher.catalogues, self.settings, self._caller)
 
     @property
     def handoffs(self) -> "Handoffs":

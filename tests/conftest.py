@@ -32,6 +32,9 @@ def clean_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("SOPDESK_HOME", str(tmp_path_factory.mktemp("default-home")))
         make_patient(patch)
+        patch.setattr(
+            "sopdesk.knowledge.conflicts.process.QUIET_SECONDS", 10**6
+        )  # or it would start in slow tests only
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 
@@ -82,6 +85,7 @@ def handbook_home(open_desk, tmp_path_factory):
     home = tmp_path_factory.mktemp("handbook")
     with open_desk(home) as desk:
         assert not desk.ingest(HANDBOOK).failures
+        desk.conflicts.list()  # so that no server finds them in the middle of a test
     return home
 
 

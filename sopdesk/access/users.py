@@ -78,7 +78,7 @@ class Users:
             ask_first(lambda: _losses(connection, name, len(connection.scalars(theirs).all())))
             runs.delete(connection, tables.runs.c.conversation_id.in_(theirs))
             jobs.delete(connection, tables.jobs.c.user == name)
-            for private in (tables.attachments, tables.workspace_files, tables.handoffs):
+            for private in (tables.attachments, tables.workspace_files, tables.handoffs, tables.profiles):
                 connection.execute(private.delete().where(private.c.user == name))
             _unname(connection, name)
             for shared in (tables.knowledge_bases, tables.agents):

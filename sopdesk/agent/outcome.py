@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.referring import contact_of
 from sopdesk.answering.answers import (
+    CONFLICT,
     UNSURE,
     Answer,
     PendingApproval,
@@ -99,6 +100,8 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
     is_unsure, phrases = outcome.status == "answered" and outcome.draft.is_unsure, phrases_for(state.question)
     doubt = phrases.unsure_of_this if outcome.draft.text.startswith(phrases.unsure_of_this) else phrases.unsure
     unsure = Notice(code=UNSURE, message=doubt.rstrip(":："))
+    conflict = Notice(code=CONFLICT, message=phrases.conflict)
+    own = ((_UNCITED, is_uncited), (unsure, is_unsure), (conflict, outcome.draft.is_disputed))
     return Answer(
         **dict(started),
         status=outcome.status,
@@ -110,7 +113,7 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
         usage=state.usage,
         citations=citations,
         steps=outcome.steps,
-        warnings=[*state.warnings, *([_UNCITED] if is_uncited else []), *([unsure] if is_unsure else [])],
+        warnings=[*state.warnings, *(warning for warning, holds in own if holds)],
         pending_approvals=outcome.pending,
         confidence=outcome.draft.confidence,
         verified=Verified(**dict(served)) if served and citations else None,

@@ -1,5 +1,6 @@
 """Where a person comes into a reply: their verified answer, or whom to turn to."""
 
+from sopdesk.agent.quoting.reply import with_conflicts
 from sopdesk.agent.state import RunState
 from sopdesk.answering.drafts import Cited, Draft, as_text
 from sopdesk.answering.phrases import phrases_for
@@ -14,7 +15,8 @@ def verified_draft(served: Served, state: RunState) -> Draft:
     cited = tuple(Cited(passage, None, served.answer) for passage in served.passages)
     marks = "".join(f"[{n}]" for n in range(1, len(cited) + 1))
     text = f"{phrases_for(state.question).verified.format(day=served.verified_on)}\n\n{as_text(served.answer)} {marks}"
-    return Draft(text, cited, is_copied=True, confidence=round(served.chance, 3))
+    draft = Draft(text, cited, is_copied=True, confidence=round(served.chance, 3))
+    return with_conflicts(draft, state.screening.disputes, state.evidence, phrases_for(state.question))
 
 
 def nearest_passage(state: RunState, draft: Draft) -> Passage | None:
@@ -33,5 +35,5 @@ def contact_of(state: RunState, draft: Draft, status: str) -> str:
     """That of the sensitive topic, or where the desk cannot answer, that of a knowledge base."""
     if state.screening.topic_contact:
         return state.screening.topic_contact
-    cannot_answer = status in ("not_found", "stopped", "failed") or draft.is_unsure
+    cannot_answer = status in ("not_found", "stopped", "failed") or draft.is_unsure or draft.is_disputed
     return next((base.contact for base in bases_by_fit(state, draft) if base.contact and cannot_answer), "")

@@ -12,8 +12,9 @@ from sopdesk.agent.state import RunState, Screening
 from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.errors import EmbedderMismatchError, EncoderUnavailableError
 from sopdesk.retrieval import sensitive
+from sopdesk.retrieval.reach import Search
+from sopdesk.retrieval.results import Dispute
 from sopdesk.retrieval.same_question import wording_of
-from sopdesk.retrieval.search import Search
 from sopdesk.runs.retrying import Trial, stamp_of
 from sopdesk.store.tables import runs
 from sopdesk.text.follow_ups import completed
@@ -24,6 +25,7 @@ def screen(
     services: Services, trial: Trial, state: RunState, conversation_id: str | None, has_documents: bool, has_files: bool
 ) -> Screening:
     question, caller, topic, served = state.question, services.caller, None, None
+    disputes: list[Dispute] = []
     with services.database.reading() as connection:
         allowed, own = rules.readable(connection, caller, state.knowledge_bases), _searched_by(state)
         bases = [base for base in allowed if own is None or base.name in own]
@@ -36,8 +38,8 @@ def screen(
             if state.topics and not conversation_id:  # a chat client sent the history
                 earlier_topic = trial.topics.among(state.topics)
             if bases and not has_files and trial.verified.questions().texts:
-                reach = trial.searcher.reach(caller, Search(whole, [base.name for base in bases], as_of=state.as_of))
-                served = trial.verified.find(asked, reach, is_follow_up=bool(state.topics))
+                search = Search(whole, [base.name for base in bases], as_of=state.as_of, earlier=state.topics)
+                served, disputes = trial.served(caller, search, asked)
     topic = topic or trial.topics.among([question], by_meaning=False)
     if earlier_topic and not topic and not served and not names_a_topic(question):  # such as "Whom do I tell?"
         topic = earlier_topic
@@ -54,6 +56,7 @@ def screen(
         topic_contact=contact,
         earlier_topic=earlier_topic,
         verified=served,
+        disputes=disputes,
     )
 
 

@@ -11,9 +11,10 @@ from sopdesk.agent.checks.statements import admits_a_gap, opens_with_a_gap, stat
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.grounding import needs_source, own_finding
 from sopdesk.agent.quoting import relay
-from sopdesk.agent.quoting.reply import laid_out
+from sopdesk.agent.quoting.reply import as_applied, laid_out, with_conflicts
 from sopdesk.answering.answers import FAULTS, WITHHELD, ToolResult, Withheld
 from sopdesk.answering.drafts import Draft
+from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.phrases import Phrases, phrases_for
 from sopdesk.retrieval.results import Finding, Notice
 from sopdesk.tools.base import COLLABORATOR_PREFIX
@@ -22,6 +23,9 @@ _IN_DOUBT = 0.5
 _OVERLOOKED = Notice(
     code="unsupported_claim", message="It says that the documents do not tell, and search found a rule."
 )
+_NOT_THEIRS = Notice(
+    code="unsupported_claim", message="Its source may not be the rule that holds for this person on that day."
+)
 
 
 async def settle(context: RunContext, faults: Sequence[Notice]) -> None:
@@ -29,7 +33,7 @@ async def settle(context: RunContext, faults: Sequence[Notice]) -> None:
     if faults:
         settled = await _withheld(context, faults, phrases)
     elif draft.cited and not draft.says_not_found:
-        settled = await _judged(context, phrases)
+        settled = await _applied(context, phrases)
     elif not draft.cited and (draft.says_not_found or context.state.stop_reason) and needs_source(context):
         settled = await _with_what_was_found(context, phrases)
     else:
@@ -67,13 +71,37 @@ async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
         return draft
     found = _quoted(context, finding, replace(phrases, quoting=phrases.found_anyway))
     opening = draft.text.strip() or (phrases.not_found if draft.says_not_found else phrases.stopped)
-    return replace(draft, text=f"{opening}\n\n{found.text}", cited=found.cited, is_copied=True)
+    text = f"{opening}\n\n{found.text}"
+    return replace(draft, text=text, cited=found.cited, is_copied=True, is_disputed=found.is_disputed)
 
 
-async def _judged(context: RunContext, phrases: Phrases) -> Draft:
-    draft, finding = context.draft, await own_finding(context)
+async def _applied(context: RunContext, phrases: Phrases) -> Draft:
+    draft, finding, evidence = context.draft, await own_finding(context), context.state.evidence
     if finding and finding.quotes and opens_with_a_gap(draft):
         return await _withheld(context, [_OVERLOOKED], phrases)
+    if _rests_on_another_rule(draft, finding, evidence):
+        return await _withheld(context, [_NOT_THEIRS], phrases)
+    judged = await _judged(context, finding, phrases)
+    if finding and any(relevance.cites_what_was_found(each, finding) for each in (draft, judged)):
+        return as_applied(judged, finding, evidence, phrases)
+    return with_conflicts(judged, evidence.disputes, evidence, phrases)
+
+
+def _rests_on_another_rule(draft: Draft, finding: Finding | None, evidence: Evidence) -> bool:
+    """On one that is overruled, of another day, or for other people. Where that is open, a model may not pick."""
+    if any(cited.rests_on(each) for each in evidence.disputes if each.is_overruled for cited in draft.cited):
+        return True
+    if not finding or not finding.quotes:
+        return False
+    first, cited = finding.quotes[0].passage, draft.passages[0]
+    if finding.standing in ("depends", "others") or not finding.is_of_that_day:
+        return True
+    is_another = (cited.document_id, cited.edition) != (first.document_id, first.edition)
+    return is_another and (finding.standing == "own" or bool(finding.day_asked))
+
+
+async def _judged(context: RunContext, finding: Finding | None, phrases: Phrases) -> Draft:
+    draft = context.draft
     told = [result.data for result in _collaborators_results(context) if _is_cited(context, result.data)]
     if told or not finding:
         confidence = min((data["confidence"] for data in told if data.get("confidence") is not None), default=None)

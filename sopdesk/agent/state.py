@@ -9,7 +9,7 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, Tool
 from sopdesk.agent.spec import Pinned
 from sopdesk.answering.answers import Step, StopReason, Turn, Usage
 from sopdesk.answering.evidence import Evidence
-from sopdesk.retrieval.results import Notice
+from sopdesk.retrieval.results import Dispute, Notice
 from sopdesk.retrieval.verified import Served
 from sopdesk.store.knowledge_bases import KnowledgeBase
 from sopdesk.store.traces import Origin
@@ -29,6 +29,7 @@ class Screening(BaseModel, frozen=True):
     topic_contact: str = ""
     earlier_topic: str | None = None  # of the question before
     verified: Served | None = None
+    disputes: list[Dispute] = []  # of its passages
 
 
 class RunState(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):

@@ -38,6 +38,7 @@ FAULTS = {
 FAULT_CODES = tuple(code for code in FAULTS if code != "uncited")
 UNSURE = "unsure"  # the warning that the quotes are only the nearest passages
 WITHHELD = "withheld"  # the warning that the rule is quoted in place of a model's answer
+CONFLICT = "conflict"  # the warning that another document in force says otherwise
 
 
 def warnings_to_show(warnings: Sequence[Notice]) -> list[Notice]:
@@ -53,7 +54,8 @@ def has_faults(warnings: Sequence[Notice]) -> bool:
 
 def needs_a_person(status: str, warnings: Sequence[Notice], sensitive_topic: str | None) -> bool:
     """Whether to offer a hand-off."""
-    return bool(sensitive_topic) or status == "not_found" or any(warning.code == UNSURE for warning in warnings)
+    is_in_doubt = any(warning.code in (UNSURE, CONFLICT) for warning in warnings)
+    return bool(sensitive_topic) or status == "not_found" or is_in_doubt
 
 
 class Withheld(BaseModel, frozen=True):
@@ -151,7 +153,7 @@ class Answer(BaseModel, frozen=True):
     @property
     def is_sure(self) -> bool:
         """It was given as the answer, with no doubt attached."""
-        doubts = (warning for warning in warnings_to_show(self.warnings) if warning.code in (UNSURE, *FAULTS))
+        doubts = (each for each in warnings_to_show(self.warnings) if each.code in (UNSURE, CONFLICT, *FAULTS))
         return self.status == "answered" and not any(doubts)
 
 

@@ -8,9 +8,11 @@ from sopdesk.answering.answers import Citation
 from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.supporting import supporting_line
 from sopdesk.encoders.protocols import Reranker
-from sopdesk.retrieval.results import Passage
+from sopdesk.retrieval.results import Dispute, Passage
 from sopdesk.text.locating import places_of
-from sopdesk.text.sections import page_at
+from sopdesk.text.sections import line_spans, page_at
+from sopdesk.text.sentences import sentence_spans
+from sopdesk.text.terms import terms
 
 NOT_FOUND_MARK = "[not_found]"
 # [1] and [1, 2], and what models write instead: [^1], [Source 1], [n=1], 【1†source】.
@@ -26,6 +28,16 @@ class Cited:
     quote: str | None  # if it was quoted word for word
     claim: str = ""  # what it was first cited for
 
+    def rests_on(self, dispute: Dispute) -> bool:
+        """A written claim may rest on any sentence of its passage that it shares many words with."""
+        if self.quote or not dispute.concerns(self.passage, self.passage.text):
+            return dispute.concerns(self.passage, self.quote or "")
+        text, said = self.passage.text, set(terms(self.claim))
+        sentences = [each.of(text) for line in line_spans(text) for each in sentence_spans(text, line)]
+        shared = [len(said.intersection(terms(each))) for each in sentences]
+        likest = (each for each, count in zip(sentences, shared, strict=True) if 2 * count >= max(shared))
+        return any(dispute.concerns(self.passage, each) for each in likest)
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -36,6 +48,7 @@ class Draft:
     is_copied: bool = False  # from the documents, so no check could fault or mend it
     confidence: float | None = None
     is_unsure: bool = False
+    is_disputed: bool = False
     rules: tuple[str, ...] = ()  # that search would quote; a line of one is cited with the rest of it
 
     @property

@@ -6,7 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from sopdesk.answering.answers import Withheld
-from sopdesk.retrieval.results import Finding, Passage
+from sopdesk.retrieval.results import Dispute, Finding, Passage
+from sopdesk.text.service import Service
 
 
 @dataclass
@@ -17,6 +18,12 @@ class Evidence:
     withheld: list[Withheld] = field(default_factory=list)
     finding: Annotated[Finding | None, Field(exclude=True)] = None  # of the last search
     nearest: Passage | None = None  # the best of the first search that found any
+    service: Service | None = None  # the asker's, if a search picked a bracket by it
+    disputes: list[Dispute] = field(default_factory=list)
+
+    def take(self, finding: Finding) -> None:
+        self.finding, self.service = finding, finding.service or self.service
+        self.disputes += [each for each in finding.disputes if each not in self.disputes]
 
     def number(self, passage: Passage) -> int:
         for index, known in enumerate(self.passages):

@@ -33,6 +33,18 @@ class Phrases:
     sensitive: str
     contact: str
     hand_off_at: str
+    for_groups: str
+    for_everyone: str
+    own: str
+    maybe_own: str
+    depends: str
+    others: str
+    service: str
+    from_profile: str
+    length: str
+    of_that_day: str
+    not_of_that_day: str
+    conflict: str
 
 
 PHRASES: dict[Language, Phrases] = {
@@ -63,6 +75,18 @@ PHRASES: dict[Language, Phrases] = {
         sensitive="這件事最好直接找人談，請聯絡：",
         contact="可以洽詢：",
         hand_off_at="要轉給真人回覆，請到：",
+        for_groups="（適用於 {groups}）",
+        for_everyone="（一般規定）",
+        own="{groups} 另有自己的規定，優先於一般規定。",
+        maybe_own="{groups} 可能另有自己的規定，請一併核對。",
+        depends="規定因適用對象而異，而我不知道您屬於哪一個，請看適用於您的那一項。",
+        others="我只找到適用於 {groups} 的規定，不一定適用於您。",
+        service="年資以 {length}計算（算至 {day}）。",
+        from_profile="到職日取自您的個人資料。",
+        length="{years} 年 {months} 個月",
+        of_that_day="依據的是 {day} 當時有效的版本。",
+        not_of_that_day="找不到 {day} 當時有效的版本，引用的是其他時期的規定。",
+        conflict="另一份現行文件的規定不同，請向人資確認以何者為準。",
     ),
     "zh-Hans": Phrases(
         greeting="您好！请问想查哪一项规定？目前未配置语言模型，我会直接引用文件原文。",
@@ -91,6 +115,18 @@ PHRASES: dict[Language, Phrases] = {
         sensitive="这件事最好直接找人谈，请联系：",
         contact="可以咨询：",
         hand_off_at="要转给人工回复，请到：",
+        for_groups="（适用于 {groups}）",
+        for_everyone="（一般规定）",
+        own="{groups} 另有自己的规定，优先于一般规定。",
+        maybe_own="{groups} 可能另有自己的规定，请一并核对。",
+        depends="规定因适用对象而异，而我不知道您属于哪一个，请看适用于您的那一项。",
+        others="我只找到适用于 {groups} 的规定，不一定适用于您。",
+        service="工龄按 {length}计算（截至 {day}）。",
+        from_profile="入职日期取自您的个人资料。",
+        length="{years} 年 {months} 个月",
+        of_that_day="依据的是 {day} 当时有效的版本。",
+        not_of_that_day="找不到 {day} 当时有效的版本，引用的是其他时期的规定。",
+        conflict="另一份现行文件的规定不同，请向人事部门确认以哪份为准。",
     ),
     "en": Phrases(
         greeting="Hello! Ask me about the company's rules. No language model is set, so I quote the documents.",
@@ -119,6 +155,18 @@ PHRASES: dict[Language, Phrases] = {
         sensitive="This is best talked over with a person. Please contact: ",
         contact="Whom to ask: ",
         hand_off_at="To send this to a person, open:",
+        for_groups=" (applies to {groups})",
+        for_everyone=" (the general rule)",
+        own="There is a rule of its own for {groups}, which comes before the general one.",
+        maybe_own="There may be a rule of its own for {groups}, so check that too.",
+        depends="The rule depends on whom it is for, and I do not know your group. Read the one that applies to you.",
+        others="I found this only for {groups}, so it may not apply to you.",
+        service="Length of service assumed: {length}, on {day}.",
+        from_profile=" The hire date is from your profile.",
+        length="{years} years {months} months",
+        of_that_day="This is from the edition in force on {day}.",
+        not_of_that_day="I found no edition that was in force on {day}. This one is from another time.",
+        conflict="Another document in force says otherwise. Ask HR which of them holds.",
     ),
 }
 

@@ -21,6 +21,7 @@ from sopdesk.api.protocols.mounting import add_protocols
 from sopdesk.api.routes import (
     agents,
     ask,
+    conflicts,
     documents,
     handoffs,
     jobs,
@@ -68,7 +69,7 @@ def create_app(desk: Desk) -> FastAPI:
     app.include_router(sign_in.router)
     for module in (ask, search, runs, knowledge, documents, jobs, agents, tools, peers, own_files, people, upkeep):
         app.include_router(module.router, prefix="/v1")
-    for module in (handoffs, verified, openai_style):
+    for module in (handoffs, verified, conflicts, openai_style):
         app.include_router(module.router, prefix="/v1")
     add_protocols(app)
     app.include_router(console.router, include_in_schema=False)

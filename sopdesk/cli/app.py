@@ -9,6 +9,7 @@ from sopdesk.cli import (
     agent,
     agent_versions,
     ask,
+    conflict,
     credential,
     demo,
     doc,
@@ -24,6 +25,7 @@ from sopdesk.cli import (
     mcp,
     model,
     peer,
+    profile,
     run,
     search,
     serve,
@@ -39,12 +41,14 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for command in (demo.demo, ingest.ingest, ingest.parse, search.search, ask.ask, ask.chat, serve.serve, mcp.mcp):
     app.command()(command)
+app.command()(profile.profile)
 app.command("eval")(evaluate.evaluate)
 for for_admins in (verified.upcoming, doctor.doctor, upkeep.backup, upkeep.restore, upkeep.purge, upkeep.audit):
     app.command()(for_admins)
 app.add_typer(gap.app, name="gaps")
 agent.app.add_typer(agent_versions.app)
-for group in (kb, doc, glossary, handoff, verified, topic, agent, tool, peer, model, user, key, credential, run, job):
+for_hr = kb, doc, conflict, glossary, handoff, verified, topic
+for group in (*for_hr, agent, tool, peer, model, user, key, credential, run, job):
     app.add_typer(group.app, name=group.__name__.rpartition(".")[2], no_args_is_help=True)
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sopdesk.desk import Desk
 
 QUESTION = "我年資 2 年 10 個月，特休可以休幾天？"
+_SUPPLEMENT, _OWN_RULE, _CONFLICT = "上海办事处补充规定.md", "每個月幾號發薪水？", "識別證補發要多少錢？"
 
 
 def handbook() -> Path:
@@ -45,9 +46,11 @@ def demo(
         with showing_progress() as on_progress:
             report = desk.ingest(handbook(), source="handbook", prune=True, on_progress=on_progress)
         show_report(report, as_json=False)
+        desk.documents.set_applies_to(_SUPPLEMENT, ["shanghai"])
         say(f"\n{QUESTION}\n")
         show_answer(desk, QUESTION)
-        note("\nFor your own documents: sopdesk ingest FOLDER, then sopdesk ask QUESTION")
+        note(f"\nIn the console, {_OWN_RULE} shows an office's own rule, and {_CONFLICT} a conflict.")
+        note("For your own documents: sopdesk ingest FOLDER, then sopdesk ask QUESTION")
         if serve:
             run_server(desk, lambda url: _show_ways_in(desk, url, key))
 

@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sopdesk.cli.confirming import confirmed
-from sopdesk.cli.options import AnyKb, Groups, Json, NoGroups, Yes, chosen_groups, day_option, open_desk
+from sopdesk.cli.options import (
+    AnyKb,
+    AppliesTo,
+    ForEveryone,
+    Groups,
+    Json,
+    NoGroups,
+    Yes,
+    chosen_audience,
+    chosen_groups,
+    day_option,
+    open_desk,
+)
 from sopdesk.cli.output import note, say, say_json, say_list, say_result
 
 if TYPE_CHECKING:
@@ -31,7 +43,7 @@ def list_all(
         say_list(
             lambda cursor: desk.documents.list(kb, search=search, group=group, cursor=cursor),
             as_json,
-            ["ID", "KB", "DOCUMENT", "EDITIONS", "EXPIRES", "GROUPS", "SOURCE"],
+            ["ID", "KB", "DOCUMENT", "EDITIONS", "EXPIRES", "GROUPS", "SOURCE", "APPLIES TO"],
             lambda d: [
                 d.document_id,
                 d.knowledge_base,
@@ -40,6 +52,7 @@ def list_all(
                 d.expires_on,
                 ", ".join(d.groups),
                 d.source,
+                ", ".join(d.applies_to),
             ],
             "None matches." if search or group else "There are no documents yet. Add some with: sopdesk ingest FOLDER",
         )
@@ -99,16 +112,26 @@ def edit(
     kb: AnyKb = None,
     groups: Groups = None,
     no_groups: NoGroups = False,
+    applies_to: AppliesTo = None,
+    for_everyone: ForEveryone = False,
+    is_folder: Annotated[bool, typer.Option("--folder", help="With --applies-to: DOCUMENT names a folder.")] = False,
     edition: EditionNumber = None,
     effective_from: Annotated[str | None, day_option("--effective-from", "With --edition: its new date.")] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Change which groups may read a document, or the date of an edition."""
-    groups = chosen_groups(groups, no_groups)
-    if (groups is None) == (edition is None) or (edition is None) != (effective_from is None):
-        raise typer.BadParameter("Give --group, or --no-groups, or --edition with --effective-from.")
+    """Change which groups may read a document, whom it applies to, or the date of an edition."""
+    groups, whom = chosen_groups(groups, no_groups), chosen_audience(applies_to, for_everyone)
+    is_one_change = [groups, whom, edition].count(None) == 2 and (edition is None) == (effective_from is None)
+    if not is_one_change or (is_folder and whom is None):
+        raise typer.BadParameter("Give --group, or --no-groups, or --applies-to, or --edition with --effective-from.")
     with open_desk() as desk:
+        if whom is not None:
+            in_folder = partial(desk.documents.set_folder_applies_to, document, whom, kb or "default")
+            changed = confirmed(
+                in_folder if is_folder else partial(desk.documents.set_applies_to, document, whom, kb), yes
+            )
+            return say_result(changed, as_json, f"{document} applies to: {', '.join(whom) or 'everyone'}.")
         if edition is not None and effective_from:
             found = desk.documents.redate(document, edition, effective_from, kb)
             return say_result(found, as_json, "\n".join(map(_heading, found.editions)))

@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sopdesk.cli.confirming import confirmed
-from sopdesk.cli.options import Groups, Json, NoGroups, OneKb, Yes, chosen_groups, day_option, open_desk
+from sopdesk.cli.options import (
+    AppliesTo,
+    ForEveryone,
+    Groups,
+    Json,
+    NoGroups,
+    OneKb,
+    Yes,
+    chosen_audience,
+    chosen_groups,
+    day_option,
+    open_desk,
+)
 from sopdesk.cli.output import note, say, say_json, showing_progress
 from sopdesk.errors import InvalidInputError, UnreadableDocumentError
 
@@ -24,6 +36,11 @@ def ingest(
     prune: Annotated[bool, typer.Option("--prune", help="Remove documents that are gone from these folders.")] = False,
     groups: Groups = None,
     no_groups: NoGroups = False,
+    applies_to: AppliesTo = None,
+    for_everyone: ForEveryone = False,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Leave out files or folders such as 'draft*'; repeatable.")
+    ] = None,
     effective_from: Annotated[str | None, day_option("--effective-from", "The day changed files take over.")] = None,
     supersedes: Annotated[
         str | None, typer.Option(metavar="DOCUMENT", help="The id or path of a document that this one file replaces.")
@@ -32,7 +49,7 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Read, chunk and embed documents. With --group, only those groups may read them."""
-    groups = chosen_groups(groups, no_groups)
+    groups, applies_to = chosen_groups(groups, no_groups), chosen_audience(applies_to, for_everyone)
 
     def take_in() -> "IngestReport":
         with showing_progress() as on_progress:
@@ -45,6 +62,8 @@ def ingest(
                 effective_from=effective_from,
                 supersedes=supersedes,
                 on_progress=on_progress,
+                applies_to=applies_to,
+                exclude=exclude,
             )
 
     with open_desk() as desk:

@@ -32,6 +32,11 @@ Kbs = Annotated[
 AsOf = Annotated[str | None, day_option("--as-of", "Use the editions in force on this day. Default: today.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", metavar="GROUP", help="A group; repeatable.")]
 NoGroups = Annotated[bool, typer.Option("--no-groups", help="Remove all groups.")]
+AppliesTo = Annotated[
+    list[str] | None,
+    typer.Option("--applies-to", metavar="GROUP", help="Whose rule it is; repeatable. It limits nobody's access."),
+]
+ForEveryone = Annotated[bool, typer.Option("--applies-to-everyone", help="Take back --applies-to.")]
 Access = Annotated[Literal["private", "group-read", "group-edit", "open"] | None, typer.Option(help="Who may use it.")]
 AgentName = Annotated[str, typer.Argument(metavar="AGENT")]
 Attach = Annotated[list[Path] | None, typer.Option("--attach", metavar="FILE", help="A file or picture; repeatable.")]
@@ -50,6 +55,12 @@ def chosen_groups(groups: list[str] | None, no_groups: bool) -> list[str] | None
     if groups and no_groups:
         raise typer.BadParameter("Give --group or --no-groups, not both.")
     return [] if no_groups else groups
+
+
+def chosen_audience(applies_to: list[str] | None, for_everyone: bool) -> list[str] | None:
+    if applies_to and for_everyone:
+        raise typer.BadParameter("Give --applies-to or --applies-to-everyone, not both.")
+    return [] if for_everyone else applies_to
 
 
 def pairs(given: list[str] | None, what: str, as_json: bool = True) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from sopdesk.diagnostics.health import Health
 from sopdesk.diagnostics.models import check_models
 from sopdesk.errors import ConfigurationError, EmbedderMismatchError, StorageError
 from sopdesk.llm.choice import QUOTING
-from sopdesk.retrieval.search import Search
+from sopdesk.retrieval.reach import Search
 from sopdesk.runs.monitoring import REGISTRY, declare
 from sopdesk.store import agents
 from sopdesk.studio.tools import check_tools

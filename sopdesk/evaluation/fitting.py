@@ -16,7 +16,8 @@ from sopdesk.evaluation.regression import Example, fit_choice, fit_odds
 from sopdesk.evaluation.scoring import shows_evidence
 from sopdesk.retrieval.follow_ups import follow_up_signals
 from sopdesk.retrieval.inquiry import Inquiry
-from sopdesk.retrieval.search import Search, Searcher
+from sopdesk.retrieval.reach import Search
+from sopdesk.retrieval.search import Searcher
 from sopdesk.retrieval.weights import Weights, fitted
 from sopdesk.store.chunks import Chunk
 from sopdesk.text.fold import squash

@@ -10,8 +10,8 @@ from sopdesk.access import rules
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
 from sopdesk.helpdesk.review import Review, VerifiedAnswer
+from sopdesk.retrieval.reach import Search
 from sopdesk.retrieval.results import SourceFields
-from sopdesk.retrieval.search import Search
 from sopdesk.runs.reported import reported_to
 from sopdesk.runs.retrying import Attempt, Trial
 from sopdesk.settings import Settings

@@ -4,12 +4,15 @@ import os
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import combinations
 from pathlib import Path
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.items import Content
 from sopdesk.parsing.isolation import require_size
 from sopdesk.read_limits import ReadLimits
+from sopdesk.text.fold import fold
 
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information", "@eadir"})
 
@@ -23,6 +26,14 @@ class Listing:
 
 def is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _LITTER or name.lower().endswith((".tmp", "~"))
+
+
+def is_excluded(path: str, globs: Collection[str]) -> bool:
+    """A glob may match the file's name, a folder's, or any run of them. Case and Chinese script do not count."""
+    parts = fold(path).split("/")
+    runs = ["/".join(parts[start:end]) for start, end in combinations(range(len(parts) + 1), 2)] if globs else []
+    patterns = (fold(glob).replace("\\", "/").removeprefix("./").removeprefix("**/").strip("/") for glob in globs)
+    return any(fnmatchcase(run, pattern) for pattern in patterns for run in runs)
 
 
 def list_folder(folder: Path, leave_out: Collection[Path] = ()) -> Listing:

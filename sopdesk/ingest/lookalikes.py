@@ -1,6 +1,5 @@
 """Finds the narrowed documents that a new one looks like a copy or a new edition of."""
 
-import re
 from collections.abc import Iterator
 
 import sqlalchemy as sa
@@ -10,16 +9,11 @@ from sopdesk.ingest.planning import UPLOADS
 from sopdesk.store import documents, tables
 from sopdesk.store.documents import Document
 from sopdesk.store.editions import EditionContent
-from sopdesk.text.fold import fold, squash
+from sopdesk.text.fold import squash
+from sopdesk.text.versions import lasting_name
 
 _MOST = 20
 _LINES_COMPARED, _SHORTEST_LINE, _LONGEST_LINE = 8, 24, 200  # the shortest in bytes
-# What people add to a name for a new edition.
-_VERSION = re.compile(
-    r"(?<!\d)(?:(?:19|20)\d\d|1[01]\d(?=年|\d{4}(?!\d)))(?:[-._年]?\d\d?){0,2}[年月日度]*版?"
-    r"|(?<![a-z])(?:(?:v|ver|version|rev|r)[ ._]?\d+(?:\.\d+)*|final|new|old|draft|copy|updated|revised|fy)(?![a-z])"
-    r"|\(\d{1,2}\)|第?[\d一二三四五六七八九十]+版|最?[新旧]版|最终版?|定稿|草[稿案]|修[订正]版?|[副复]本"
-)
 _columns = tables.documents.c
 
 
@@ -62,10 +56,4 @@ def _signs(
 
 def _names(path: str, source: str) -> set[str]:
     """An uploaded folder's own name is in its files' paths, and an ingested folder's is not."""
-    return {_lasting(path), _lasting(path.partition("/")[2]) if source == UPLOADS else ""} - {""}
-
-
-def _lasting(path: str) -> str:
-    """Without its type, and without what tells one edition from the next."""
-    *folders, name = (squash(_VERSION.sub("", part)) for part in fold(re.sub(r"\.\w{1,5}$", "", path)).split("/"))
-    return "/".join([*filter(None, folders), name]) if name else ""
+    return {lasting_name(path), lasting_name(path.partition("/")[2]) if source == UPLOADS else ""} - {""}

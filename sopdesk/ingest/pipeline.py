@@ -10,9 +10,10 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, readers, rules
 from sopdesk.access.callers import Caller
+from sopdesk.access.groups import slips_in
 from sopdesk.encoders.loading import Encoders
 from sopdesk.errors import ForbiddenError, InvalidInputError
-from sopdesk.ingest import placement, succession
+from sopdesk.ingest import audiences, succession
 from sopdesk.ingest.dating import Dating, expired
 from sopdesk.ingest.embedding import chunk_recipe, claim_embedder, embed_sections
 from sopdesk.ingest.items import Content, Item
@@ -20,6 +21,7 @@ from sopdesk.ingest.planning import Input, Plan, Planner
 from sopdesk.ingest.readership import Readership
 from sopdesk.ingest.renames import follow_renames
 from sopdesk.ingest.report import FileOutcome, IngestReport, OnProgress, Progress, Status
+from sopdesk.ingest.versions import with_versions_told
 from sopdesk.parsing.document import structure
 from sopdesk.parsing.isolation import IsolatedParser, read_limits, require_size
 from sopdesk.settings import Settings
@@ -44,6 +46,7 @@ class Ingestion:
     effective_from: date | None
     supersedes: str | None = None
     on_saving: Callable[[sa.Connection, FileOutcome], None] | None = None  # runs in the document's transaction
+    applies_to: Sequence[str] | None = None
 
     def run(
         self,
@@ -54,16 +57,17 @@ class Ingestion:
         allow_private: bool,
         source: str | None = None,
         prune: bool = False,
+        exclude: Sequence[str] = (),
     ) -> IngestReport:
         with self.database.reading() as connection:
             base = rules.editable(connection, self.caller, self.knowledge_base)
             self._superseded(connection)
         base.require_embedder(self.encoders.embedder_name)
         limits = read_limits(self.settings)
-        plan = Planner(self.database, base.id, source, limits, allow_private).plan(inputs)
+        plan = Planner(self.database, base.id, source, limits, allow_private, exclude).plan(inputs)
         if self.supersedes and len(plan.items) > 1:
             raise InvalidInputError(succession.ONE_FILE)
-        mistakes = self._accept_groups(plan)
+        mistakes = [*self._accept_groups(plan), *self._accept_applies_to(plan)]
 
         def report(done: int, item: Item, share: float) -> None:
             on_progress(Progress(item.path, done + share, len(plan.items)))
@@ -79,6 +83,8 @@ class Ingestion:
                 outcome = FileOutcome(document=item.path, status="failed", reason=str(error), warnings=[*item.changes])
             outcomes.append(outcome)
         removed = self._prune(plan) if prune else ()
+        with self.database.reading() as connection:
+            outcomes = with_versions_told(connection, self.caller, base, outcomes, self.settings.today())
         return IngestReport(knowledge_base=base.name, files=[*outcomes, *plan.outcomes, *removed])
 
     @property
@@ -94,8 +100,17 @@ class Ingestion:
             readable = rules.documents_in(connection, self.caller, self.knowledge_base)
             readers.foresee(connection, self.caller, documents.at(connection, readable, plan.items), self.groups)
             for place, folder in plan.folders:
-                placement.remember_groups(connection, place, folder, self.groups)
+                # A file that later appears in a narrowed folder, or is renamed there, must not be open to all.
+                sources.remember(connection, place.source.id, "folder_groups", place.prefix_of(folder), self.groups)
         return mistakes
+
+    def _accept_applies_to(self, plan: Plan) -> list[str]:
+        if self.applies_to is None:
+            return []
+        with self.database.writing() as connection:
+            for place, folder in plan.folders:
+                audiences.remember(connection, place.source.id, place.prefix_of(folder), self.applies_to)
+            return slips_in(connection, self.caller, self.applies_to)
 
     def _narrow_first(self, item: Item) -> Item:
         """The stored copy loses readers even if the new one cannot be read. It gains them only once that is in."""
@@ -145,7 +160,7 @@ class Ingestion:
     def _keep(self, item: Item, document_id: str, same: Edition, dating: Dating, mistakes: list[str]) -> FileOutcome:
         """Its text is stored already, though its date, its readers or what it supersedes may be new."""
         changes, day = [*item.changes], dating.new_day(same)
-        if day or self.supersedes or self.groups is not None:
+        if day or self.supersedes or self.groups is not None or self.applies_to is not None:
             with self.database.writing() as connection:
                 stored = rules.editable_document(connection, self.caller, document_id, self.knowledge_base)
                 if day:
@@ -157,6 +172,7 @@ class Ingestion:
                 self._take_over(connection, document_id)
                 if self.groups is not None:
                     changes += readers.change(connection, self.caller, stored, self.groups)
+                changes += audiences.change(connection, self.caller, stored, self.applies_to)
         unmoved = [] if day or self.supersedes else dating.why_unmoved(same)
         status: Status = "updated" if changes else "unchanged"
         warnings = [*same.warnings, *changes, *mistakes, *unmoved]
@@ -189,11 +205,13 @@ class Ingestion:
         if existing:
             stored = documents.by_id(connection, existing)
             document_id, on_readers = existing, readership.update(stored)
+            on_readers += audiences.change(connection, self.caller, stored, self.applies_to)
             before = stored.groups if item.readers_before is None else item.readers_before
             if self.groups is not None and before != list(self.groups):
                 edition = replace(edition, upload={"readers_change": (before, self.groups)})
         else:
             document_id, on_readers = readership.add(edition)
+            audiences.start(connection, document_id, item, self.applies_to, old)
         dating = self._dating(connection, item, existing)
         starts, on_dates = dating.start_of(edition.digest)
         editions.save(connection, document_id, starts, edition)

@@ -1,6 +1,5 @@
 """Decides which source a file or folder belongs to, so that no file is ever stored twice."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -48,7 +47,7 @@ def place(connection: sa.Connection, knowledge_base_id: str, path: Path, name: s
             _take_over(connection, other, target)
         elif other.location == source.location:  # the folder now holds another source's files
             sources.update(connection, other.id, location=None)
-    sources.update(connection, source.id, location=source.location, folder_groups=source.folder_groups)
+    sources.update(connection, source.id, location=source.location, **source.by_folder)
     return target
 
 
@@ -60,22 +59,13 @@ def named_folders_within(connection: sa.Connection, knowledge_base_id: str, fold
     return [path for path in inside if not any(other in path.parents for other in inside)]
 
 
-def remember_groups(connection: sa.Connection, target: Place, folder: Path, groups: Sequence[str]) -> None:
-    """A file that later appears in a narrowed folder, or is renamed there, must not be open to all."""
-    prefix, source = (
-        target.prefix_of(folder),
-        sources.ensure(connection, target.source.knowledge_base_id, target.source.name),
-    )
-    kept = {other: names for other, names in source.folder_groups.items() if not other.startswith(prefix)}
-    sources.update(connection, target.source.id, folder_groups=kept | {prefix: list(groups)})
-
-
 def _grown(connection: sa.Connection, source: Source, prefix: str) -> Source:
     """A source that now starts at a parent folder keeps its documents, and with them their groups."""
     held = sources.document_ids_by_path(connection, source.id)
     for path in sorted(held, key=len, reverse=True):  # so that no new path is still taken
         documents.move(connection, held[path], source, prefix + path)
-    return replace(source, folder_groups={prefix + folder: names for folder, names in source.folder_groups.items()})
+    groups, applies_to = ({prefix + folder: its[folder] for folder in its} for its in source.by_folder.values())
+    return replace(source, folder_groups=groups, folder_applies_to=applies_to)
 
 
 def _take_over(connection: sa.Connection, other: Source, target: Place) -> None:
@@ -93,11 +83,12 @@ def _take_over(connection: sa.Connection, other: Source, target: Place) -> None:
                 documents.delete(connection, document_id)
             else:
                 documents.move(connection, document_id, target.source, new_path)
-    for prefix, groups in sorted(other.folder_groups.items(), reverse=True):
-        if (root / prefix).is_relative_to(target.root):
-            target.source.folder_groups.setdefault(_prefix(root / prefix, target.root), groups)
-        elif target.root.is_relative_to(root / prefix):
-            target.source.folder_groups.setdefault("", groups)
+    for theirs, ours in zip(other.by_folder.values(), target.source.by_folder.values(), strict=True):
+        for prefix, groups in sorted(theirs.items(), reverse=True):
+            if (root / prefix).is_relative_to(target.root):
+                ours.setdefault(_prefix(root / prefix, target.root), groups)
+            elif target.root.is_relative_to(root / prefix):
+                ours.setdefault("", groups)
     if root.is_relative_to(target.root):
         sources.delete(connection, other.id)
 

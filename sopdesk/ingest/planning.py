@@ -11,13 +11,13 @@ from sopdesk.access.callers import checked_name
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest import llamaindex, placement
 from sopdesk.ingest.fetch import fetch, is_url, without_credentials
-from sopdesk.ingest.folders import as_text, is_litter, list_folder, read_file
+from sopdesk.ingest.folders import as_text, is_excluded, is_litter, list_folder, read_file
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.report import FileOutcome, Status
 from sopdesk.parsing.readers import SUFFIXES
 from sopdesk.read_limits import ReadLimits
-from sopdesk.store import sources
+from sopdesk.store import documents, sources
 from sopdesk.store.database import Database
 from sopdesk.store.sources import Source
 from sopdesk.text.fold import tidy
@@ -27,6 +27,7 @@ _LONGEST_URL_BYTES = 2500  # PostgreSQL cannot index a name that is much longer
 UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
 SAME_NAME = "Another file in this upload has the same name. Rename one."
 _LITTER = "Its name marks it as a hidden, temporary or lock file."
+_EXCLUDED, _STILL_STORED = "It is excluded.", " Its stored copy answers until it is pruned."
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Planner:
     source_name: str | None
     limits: ReadLimits
     allow_private_urls: bool
+    exclude: Sequence[str] = ()  # globs
     _plan: Plan = field(default_factory=Plan)
 
     def plan(self, inputs: Sequence[Input]) -> Plan:
@@ -95,6 +97,8 @@ class Planner:
             self._add_folder(path, self.source_name, may_sweep=True)
         elif is_litter(path.name):  # as from `sopdesk ingest *`
             self._settle(as_text(path), "skipped", _LITTER)
+        elif is_excluded(as_text(Path(path.name)), self.exclude):
+            self._settle(as_text(path), "skipped", _EXCLUDED)
         else:
             with self.database.writing() as connection:
                 place = placement.place(connection, self.knowledge_base_id, path, self.source_name)
@@ -106,9 +110,12 @@ class Planner:
             own_sources = placement.named_folders_within(connection, self.knowledge_base_id, folder)
         self._plan.folders.append((place, folder))
         listing = list_folder(folder, leave_out=own_sources)
-        readable = {file for file in listing.files if file.suffix.lower() in SUFFIXES}
+        excluded = {file for file in listing.files if self._is_excluded(place, folder, file)}
+        readable = {file for file in listing.files if file.suffix.lower() in SUFFIXES} - excluded
         for file in listing.files:
-            if file in readable:
+            if file in excluded:
+                self._exclude(place, file)
+            elif file in readable:
                 self._add_file(place, file, is_in_folder=True)
             else:
                 self._settle(place.path_of(file), "skipped", "Not a type that sopdesk reads. Name it alone to try it.")
@@ -119,10 +126,19 @@ class Planner:
         if not (readable or own_sources or listing.unlisted):
             self._settle(as_text(folder), "failed", "The folder holds no documents, so nothing was added or pruned.")
         elif may_sweep and readable and not listing.unlisted:
-            present = frozenset(map(place.path_of, listing.files))
+            present = frozenset(place.path_of(file) for file in listing.files if file not in excluded)
             self._plan.sweeps.append(Sweep(place.source, place.prefix_of(folder), present))
         for inner in own_sources:
-            self._add_folder(inner, None, may_sweep=False)
+            if not self._is_excluded(place, folder, inner):
+                self._add_folder(inner, None, may_sweep=False)
+
+    def _is_excluded(self, place: placement.Place, folder: Path, path: Path) -> bool:
+        return is_excluded(place.path_of(path).removeprefix(place.prefix_of(folder)), self.exclude)
+
+    def _exclude(self, place: placement.Place, file: Path) -> None:
+        with self.database.reading() as connection:
+            is_stored = documents.find_id(connection, place.source, place.path_of(file))
+        self._settle(place.path_of(file), "skipped", _EXCLUDED + (_STILL_STORED if is_stored else ""))
 
     def _add_file(self, place: placement.Place, file: Path, is_in_folder: bool) -> None:
         path = place.path_of(file)
@@ -143,17 +159,19 @@ class Planner:
             self._settle(path[:80], "failed", f"An upload needs a name of 1 to {_LONGEST_UPLOAD_NAME} characters.")
         elif any(map(is_litter, parts)):
             self._settle(path, "skipped", _LITTER)
+        elif is_excluded(path, self.exclude):
+            self._settle(path, "skipped", _EXCLUDED)
         elif (source.id, path) in self._plan.items:
             self._settle(path, "failed", SAME_NAME)
         else:
             self._add(Item(source, path, partial(Content, upload.data, parts[-1])))
 
-    def _add_read(self, documents: Sequence[LlamaDocument]) -> None:
-        for stranger in (given for given in documents if not isinstance(given, LlamaDocument)):
+    def _add_read(self, read: Sequence[LlamaDocument]) -> None:
+        for stranger in (given for given in read if not isinstance(given, LlamaDocument)):
             raise InvalidInputError(
                 f"Cannot ingest a {type(stranger).__name__}. Give a path, a URL, an Upload or a LlamaIndex document."
             )
-        if grouped := llamaindex.by_name(documents):
+        if grouped := llamaindex.by_name(read):
             source = self._source(_LLAMAINDEX)
             for name, parts in grouped.items():
                 self._add(Item(source, name, partial(llamaindex.content_of, name, parts), is_in_folder=True))

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from sopdesk.access import audit, readers, rules
 from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
+from sopdesk.ingest import audiences
 from sopdesk.ingest.items import Item
 from sopdesk.store import documents, editions, sources
 from sopdesk.store.database import Database
@@ -50,7 +51,7 @@ def follow_renames(
                     changed[source.id, item.path] = replace(item, changes=_move(connection, caller, source, id_, item))
                     details = {"knowledge_base": knowledge_base, "to": item.path}
                     audit.record(connection, caller, "document.rename", str(item.renamed_from), **details)
-            sources.update(connection, source.id, folder_groups=source.folder_groups)
+            sources.update(connection, source.id, **source.by_folder)
         for key in ((source.id, item.path) for item in new):
             changed[key] = replace(changed[key], default_groups=source.default_groups(key[1]))
     return [changed.get((item.source.id, item.path), item) for item in items]
@@ -72,12 +73,15 @@ def _digest(item: Item) -> str:
 
 def _move(connection: sa.Connection, caller: Caller, source: Source, document_id: str, item: Item) -> tuple[str, ...]:
     old_path = str(item.renamed_from)
-    for prefix, groups in list(source.folder_groups.items()):
-        below = old_path.removeprefix(prefix)
-        if groups and below != old_path and item.path.endswith(f"/{below}") and _is_gone(source, prefix):
-            source.folder_groups.setdefault(item.path.removesuffix(below), groups)
+    for by_folder in source.by_folder.values():
+        for prefix, groups in list(by_folder.items()):
+            below = old_path.removeprefix(prefix)
+            if groups and below != old_path and item.path.endswith(f"/{below}") and _is_gone(source, prefix):
+                by_folder.setdefault(item.path.removesuffix(below), groups)
     documents.move(connection, document_id, source, item.path)
     told, narrowed = [f"It was {old_path} before."], source.default_groups(item.path)
     if narrowed not in ((), source.default_groups(old_path)):
         told += readers.change(connection, caller, documents.by_id(connection, document_id), narrowed, ask=True)
+    if (whom := source.default_applies_to(item.path)) not in ((), source.default_applies_to(old_path)):
+        told += audiences.change(connection, caller, documents.by_id(connection, document_id), whom)
     return tuple(told)

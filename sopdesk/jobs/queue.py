@@ -62,6 +62,7 @@ class Jobs:
         groups: Sequence[str] | None = None,
         effective_from: Day = None,
         supersedes: str | None = None,
+        applies_to: Sequence[str] | None = None,
     ) -> Job:
         """Queue uploads and URLs. A running server takes them up."""
         day = checked_day(effective_from)
@@ -69,6 +70,7 @@ class Jobs:
             "groups": None if groups is None else checked_groups(groups),
             "effective_from": day and day.isoformat(),
             "supersedes": None,
+            "applies_to": None if applies_to is None else checked_groups(applies_to),
         }
         with self._database.writing() as connection:
             base = rules.editable(connection, self._caller, knowledge_base)

@@ -108,6 +108,7 @@ class JobRun:
             checked_day(options["effective_from"]),
             options["supersedes"],
             on_saving=partial(self._settle, position),
+            applies_to=options.get("applies_to"),
         )
         [outcome] = ingestion.run(
             [data.decode() if file["is_url"] else Upload(file["name"], data)],

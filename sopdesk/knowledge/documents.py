@@ -10,18 +10,24 @@ import sqlalchemy as sa
 
 from sopdesk.access import audit, readers, rules
 from sopdesk.access.callers import checked_groups
-from sopdesk.cautions import ask_first, caution, listed
+from sopdesk.access.groups import slips_in
+from sopdesk.cautions import Warned, ask_first, caution, listed
 from sopdesk.encoders.loading import Encoders
-from sopdesk.errors import ConflictError, InvalidInputError
-from sopdesk.ingest import succession
+from sopdesk.errors import ConflictError, InvalidInputError, NotFoundError
+from sopdesk.ingest import audiences, succession
 from sopdesk.ingest.undoing import Undoing
 from sopdesk.knowledge.document_reading import DocumentReading
 from sopdesk.settings import Day, checked_day
 from sopdesk.store import documents, editions, kept_texts, tables, traces, verified
 from sopdesk.store.documents import Document
+from sopdesk.store.knowledge_bases import DEFAULT
 from sopdesk.store.paging import MAX_LIMIT, Page
 
-Action = Literal["set_groups", "expire", "reinstate", "delete"]
+Action = Literal["set_groups", "set_applies_to", "expire", "reinstate", "delete"]
+
+
+class Changed(Warned, frozen=True):
+    items: list[Document]
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,26 @@ class Documents(DocumentReading):
     def set_groups(self, document: str, groups: Sequence[str], knowledge_base: str | None = None) -> Document:
         """Narrow it to these groups. With none, everyone who may read its knowledge base may read it."""
         return self.change_many([document], "set_groups", knowledge_base, groups=groups).items[0]
+
+    def set_applies_to(self, document: str, groups: Sequence[str], knowledge_base: str | None = None) -> Document:
+        """Say whose rule it is. With no groups it is everyone's. Who may read it stays as it was."""
+        return self.change_many([document], "set_applies_to", knowledge_base, groups=groups).items[0]
+
+    def set_folder_applies_to(self, folder: str, groups: Sequence[str], knowledge_base: str = DEFAULT) -> Changed:
+        """For the documents whose paths start with that folder, and for files that come into it later."""
+        prefix, whom, columns = folder.replace("\\", "/").strip("/") + "/", checked_groups(groups), tables.documents.c
+        with self._database.writing() as connection:
+            base = rules.editable(connection, self._caller, knowledge_base)
+            # Not LIKE, which ignores case on SQLite alone.
+            inside = rules.readable_documents(self._caller, [base]) & (
+                sa.func.substr(columns.path, 1, len(prefix)) == prefix
+            )
+            if not (found := documents.by_ids(connection, sorted(documents.ids_where(connection, inside)))):
+                raise NotFoundError(f"No document's path starts with {prefix[:200]!r}. See: sopdesk doc list")
+            for source_id in connection.scalars(sa.select(columns.source_id).where(inside).distinct()).all():
+                audiences.remember(connection, source_id, prefix, whom)
+            changed = self._set_applies_to(connection, found, whom)
+        return Changed(items=changed).with_warnings(changed[0].warnings)
 
     def expire(self, document: str, knowledge_base: str | None = None, *, on: Day = None) -> Document:
         """From that day, or today, it no longer answers. It still does for earlier days."""
@@ -64,9 +90,11 @@ class Documents(DocumentReading):
         groups: Sequence[str] | None = None,
         on: Day = None,
     ) -> Page[Document]:
-        """All of them change, or none. `groups` is for set_groups, and `on` for expire."""
-        if action not in get_args(Action) or (groups is None) == (action == "set_groups"):
-            raise InvalidInputError("The action is set_groups, with groups, or else expire, reinstate or delete.")
+        """All of them change, or none. `groups` is for set_groups and set_applies_to, and `on` for expire."""
+        if action not in get_args(Action) or (groups is None) == action.startswith("set_"):
+            raise InvalidInputError(
+                "The action is set_groups or set_applies_to, with groups, or else expire, reinstate or delete."
+            )
         if not 1 <= len(names) <= MAX_LIMIT:
             raise InvalidInputError(f"Name 1 to {MAX_LIMIT:,} documents.")
         with self._database.writing() as connection:
@@ -75,7 +103,8 @@ class Documents(DocumentReading):
             if action == "delete":
                 changed = self._delete(connection, found)
             elif groups is not None:
-                changed = self._set_groups(connection, found, checked_groups(groups))
+                change = self._set_groups if action == "set_groups" else self._set_applies_to
+                changed = change(connection, found, checked_groups(groups))
             else:
                 day = checked_day(on) or self._settings.today()
                 changed = self._set_expiry(connection, found, day if action == "expire" else None)
@@ -131,6 +160,12 @@ class Documents(DocumentReading):
         for each in found:
             readers.change(connection, self._caller, each, groups)
         return [self._as_it_is_now(connection, each).with_warnings(mistakes) for each in found]
+
+    def _set_applies_to(self, connection: sa.Connection, found: list[Document], groups: list[str]) -> list[Document]:
+        slips = caution(*slips_in(connection, self._caller, groups))
+        for each in found:
+            audiences.change(connection, self._caller, each, groups)
+        return [self._as_it_is_now(connection, each).with_warnings(slips) for each in found]
 
     def _set_expiry(self, connection: sa.Connection, found: list[Document], day: date | None) -> list[Document]:
         if day and len(found) > 1:

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from sopdesk.retrieval.query import Query
 from sopdesk.store.chunks import Chunk
-from sopdesk.text.brackets import is_label, judge_labels, select_brackets
+from sopdesk.text.brackets import is_label, judge_labels, own_columns, select_brackets
 from sopdesk.text.locating import places_of
 from sopdesk.text.rules import outcomes_under_labels
-from sopdesk.text.sections import Section, Span
+from sopdesk.text.sections import Section, Span, line_spans
 
 _CHECKED = 12  # chunks; reading brackets is slow
 
@@ -20,6 +20,7 @@ class Case:
     span: Span
     lead_in: str | None
     holds: bool
+    columns: tuple[int, ...] = ()  # that hold, if it is a row of a table whose brackets run along its header
 
 
 def bracket_verdicts(query: Query, chunks: Sequence[Chunk]) -> list[bool | None]:
@@ -49,6 +50,9 @@ def cases_of(question: str, text: str) -> tuple[Case, ...]:
     outcomes = outcomes_under_labels(text)
     if verdicts := judge_labels(question, list(outcomes)):
         return tuple(Case(outcomes[label], label, holds) for label, holds in verdicts.items())
+    if across := list(own_columns(question, text)):
+        rows = ((row, table, columns) for table, columns in across for row in line_spans(text, table.rows))
+        return tuple(Case(row, table.header.of(text), bool(columns), columns) for row, table, columns in rows)
     choice = select_brackets(question, text)
     return tuple(
         Case(place, bracket.lead_in, bracket in choice.held)

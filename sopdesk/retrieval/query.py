@@ -1,6 +1,6 @@
 """A question made ready for each kind of search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,9 @@ from sopdesk.retrieval.glossary import Expansion, Glossary, expansions, reworded
 from sopdesk.text.asking import Shape, asks_for_a_figure, shape_of
 from sopdesk.text.bm25 import clause_term
 from sopdesk.text.brackets import find_asked, subject_of
+from sopdesk.text.dates import find_periods, spellings_of
+from sopdesk.text.fold import fold
+from sopdesk.text.language import is_chinese
 from sopdesk.text.markers import cited_clauses
 from sopdesk.text.terms import terms
 
@@ -71,9 +74,19 @@ class Query:
 
 
 def prepare(question: str, own: Glossary, general: Sequence[Glossary], topic: str = "") -> Query:
-    found = expansions(f"{topic}\n{question}", own, general)
+    found = [*expansions(f"{topic}\n{question}", own, general), *_other_calendar(f"{topic}\n{question}")]
     clauses = cited_clauses(question) or cited_clauses(topic)
     return Query(reworded(question, found), tuple(found), tuple(clauses), reworded(topic, found))
+
+
+def _other_calendar(question: str) -> Iterator[Expansion]:
+    """115年 for 2026, and the reverse."""
+    for period in find_periods(question):
+        said, (western, roc) = question[period.start : period.end], spellings_of(period.first.year)
+        if western not in fold(said):
+            yield Expansion(said, (western,), is_topic=False)
+        elif is_chinese(question):
+            yield Expansion(western, (f"{roc}年",), is_topic=False)
 
 
 def _worth(term: str) -> float:

@@ -59,7 +59,7 @@ def _own_bracket(lines: Sequence[Line]) -> Line:
 def _rule_of(query: Query, line: Line, coverage: Coverage, outline: Outline) -> list[Pick]:
     chunk, text = line.chunk, line.chunk.section.text
     if line.case:
-        return [Pick(chunk, Rule(with_exceptions(text, line.span), line.case.lead_in))]
+        return [Pick(chunk, Rule(with_exceptions(text, line.span), line.case.lead_in, columns=line.case.columns))]
     rule = rule_around(text, line.span)
     tables = chunk.section.tables
     below = next((table for table in tables if table.header.start == line.span.end + 1), None)

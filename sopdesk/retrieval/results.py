@@ -7,13 +7,17 @@ from pydantic import BaseModel, Field
 
 from sopdesk.errors import InvalidInputError, TooLargeError
 from sopdesk.text.fold import tidy
+from sopdesk.text.service import Service
 
 Mode = Literal["hybrid", "keyword", "semantic"]
 Verdict = Literal["sure", "unsure", "outside_brackets", "not_found"]
+# Whose the first rule is: the asker's group's; everyone's, though their group may have one of its own;
+# everyone's, for an asker whose group is unknown; or only another group's.
+Standing = Literal["own", "maybe_own", "depends", "others"]
 
 DEFAULT_TOP_K, MAX_TOP_K = 5, 50
 LONGEST_QUESTION = 4000
-_WEAK_BELOW = 0.3
+NOT_FOUND_BELOW, _WEAK_BELOW = 0.1, 0.3
 ELSEWHERE = ""  # the `document_id` of what an outside agent cited
 
 
@@ -33,11 +37,13 @@ class SourceFields(BaseModel, frozen=True):
     effective_from: date | None
     section: str
     page: int | None
+    applies_to: tuple[str, ...] = ()  # the groups whose rule it is; with none, everyone's
 
     def in_words(self) -> str:
         page = f"p. {self.page}" if self.page else ""
         edition = f"from {self.effective_from}" if self.effective_from else ""
-        return " · ".join(filter(None, [self.document, self.section, page, edition]))
+        whom = f"for {', '.join(self.applies_to)}" if self.applies_to else ""
+        return " · ".join(filter(None, [self.document, self.section, page, edition, whom]))
 
 
 class Explanation(BaseModel, frozen=True):
@@ -69,6 +75,20 @@ class Quote(BaseModel, frozen=True):
     text: str  # a part of the passage, word for word
     lead_in: str | None = None  # what introduces its list, or heads its table, if that stands apart
     lines_left_out: int = 0
+    columns: tuple[int, ...] = ()  # the asker's own, where a table's brackets run along its header
+
+
+class Dispute(BaseModel, frozen=True):
+    """A clause, and one of another document that says otherwise."""
+
+    document_id: str
+    text: str
+    other: Quote
+    is_overruled: bool  # HR has decided that the other prevails
+
+    def concerns(self, passage: SourceFields, quoted: str) -> bool:
+        lines = filter(str.strip, quoted.split("\n"))
+        return passage.document_id == self.document_id and any(self.text in each or each in self.text for each in lines)
 
 
 class Finding(BaseModel, frozen=True):
@@ -79,6 +99,12 @@ class Finding(BaseModel, frozen=True):
     sections_left_out: int = 0
     lists_cases: bool = False  # and which of them is the asker's could not be told
     topic: str = ""  # the question that a further one would follow on from
+    standing: Standing | None = None
+    beside: list[Quote] = []  # the rules on this for other people
+    service: Service | None = None  # that picked the bracket
+    day_asked: date | None = None  # if a date in the question picked the edition
+    is_of_that_day: bool = True
+    disputes: list[Dispute] = []  # of the quotes, and of the search's passages
 
     @property
     def is_weak(self) -> bool:

@@ -14,9 +14,11 @@ from importlib.resources import files
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Embedder, Floats
 from sopdesk.retrieval.glossary import Expansion, expansions, reworded
-from sopdesk.retrieval.search import Reach
+from sopdesk.retrieval.reach import Reach
 from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
 from sopdesk.text.asking import codes_in
+from sopdesk.text.audiences import kinds_in, places_in
+from sopdesk.text.dates import find_periods
 from sopdesk.text.fold import fold, to_simplified
 from sopdesk.text.language import is_chinese
 from sopdesk.text.moments import find_moments
@@ -27,6 +29,7 @@ from sopdesk.text.terms import terms, words
 SAME_FROM = 0.9
 _WORTH_COMPARING = 0.4  # of the way from the cosine of unrelated texts to 1
 _MAY_FOLLOW = 0.15
+_PAST_SAVING = -1.8  # log odds from the words alone. The entailer is slow, and hardly ever makes up for less
 _FILLER = frozenset(
     (
         *"的了吗呢啊吧呀嘛么要能可以是有在我你他她们个请问一下会需该应得须必否不没怎如何什啥多少几久时候哪里儿谁些这那就还都也才想给把被到和跟与或去来过着为之员工公司同仁",
@@ -38,15 +41,6 @@ _FILLER = frozenset(
 # "A year" and 一個月 are mostly "per", unless a length of service is meant.
 _IS_PER = re.compile(r"(?<!after )(?<![满了资龄])(?:an? |一(?![十百千万]|年[半又零]))")
 _UNITS = re.compile(r"\b(?:days?|hours?|paid|apply|approves?)\b|几天|多少[天钱]|小时|申请|有薪")  # any rule has them
-_KINDS_OF_STAFF = (
-    r"part[ -]?tim|兼职|部分工时|非全日",
-    r"(?<!non-)full[ -]?tim|全职|(?<!非)全日制",
-    r"\bintern(?:s|ship)?\b|实习|工读",
-    r"\b(?:agency|temps?|temporary|contractors?)\b|派遣|临时工|外包|约聘",
-    r"probation|trial period|试用",
-    r"hourly|by the hour|时薪(?:制|员|人)|小时工",
-    r"salaried|月薪(?:制|员|人)",
-)
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,7 @@ def stands_alone(question: str, reach: Reach) -> bool:
 
 
 def plainly_differ(first: str, second: str, reach: Reach) -> bool:
-    """In a figure, a code, a kind of staff or a kind of leave."""
+    """In a figure, a year, a code, a place, a kind of staff or a kind of leave."""
     if _specifics(first) != _specifics(second):
         return True
     one, other = (_Content(text, reach) for text in (first, second))
@@ -93,11 +87,6 @@ def chance_of_same(signals: Signals) -> float:
 def signals_of(asked: Wording, stored: Wording, answer: str, reach: Reach, encoders: Encoders) -> Signals | None:
     """None if they cannot mean the same, or there is no entailer to tell."""
     ours, theirs = _Content(asked.text, reach), _Content(stored.text, reach)
-    if not (entailer := encoders.entailer):
-        return None
-    forth, back = entailer.infer([(ours.text, theirs.text), (theirs.text, ours.text)])
-    if max(forth.entailment, back.entailment) < _MAY_FOLLOW:
-        return None
     is_translated, answered = (
         is_chinese(asked.text) != is_chinese(stored.text),
         _Content(f"{stored.text} {answer}", reach),
@@ -105,12 +94,8 @@ def signals_of(asked: Wording, stored: Wording, answer: str, reach: Reach, encod
     closeness = float(_closeness(asked.vector @ stored.vector, encoders.embedder))
     pairs = (ours, theirs), (theirs, ours), (ours, answered)
     added, dropped, unanswered = (0 if is_translated else a.words_beyond(b) for a, b in pairs)
-    return {
+    by_words = {
         "bias": 1,
-        "follows": softened_log_odds(forth.entailment),
-        "follows_back": softened_log_odds(back.entailment),
-        "follows_either_way": softened_log_odds(max(forth.entailment, back.entailment)),
-        "contradicts": softened_log_odds(max(forth.contradiction, back.contradiction)),
         "closeness": closeness,
         "is_translated": is_translated,
         "closeness_if_translated": closeness * is_translated,
@@ -122,6 +107,17 @@ def signals_of(asked: Wording, stored: Wording, answer: str, reach: Reach, encod
         "topics_not_in_the_answer": min(len(ours.topics_beyond(answered)), 2),
         "topics_dropped": min(len(theirs.topics_beyond(ours)), 2),
         "swaps_a_topic": bool(ours.topics_beyond(theirs) and theirs.topics_beyond(ours)),
+    }
+    if score(_weights(), by_words) < _PAST_SAVING or not (entailer := encoders.entailer):
+        return None
+    forth, back = entailer.infer([(ours.text, theirs.text), (theirs.text, ours.text)])
+    if max(forth.entailment, back.entailment) < _MAY_FOLLOW:
+        return None
+    return by_words | {
+        "follows": softened_log_odds(forth.entailment),
+        "follows_back": softened_log_odds(back.entailment),
+        "follows_either_way": softened_log_odds(max(forth.entailment, back.entailment)),
+        "contradicts": softened_log_odds(max(forth.contradiction, back.contradiction)),
     }
 
 
@@ -163,8 +159,9 @@ def _specifics(text: str) -> set[object]:
     folded = fold(text)
     figures = (each for each in find_quantities(text) if not _IS_PER.match(folded, each.start))
     dates = ((each.kind, each.values) for each in find_moments(text) if each.kind in ("date", "month", "weekday"))
-    staff = (kind for kind in _KINDS_OF_STAFF if re.search(kind, folded))
-    return {*((each.size, each.lean < 0) for each in figures), *dates, *codes_in(text), *staff}
+    years = (each.first.year for each in find_periods(text))
+    whom = *kinds_in(text), *places_in(text)
+    return {*((each.size, each.lean < 0) for each in figures), *dates, *years, *codes_in(text), *whom}
 
 
 def _closeness(cosines: Floats, embedder: Embedder) -> Floats:

@@ -1,8 +1,7 @@
 """From a query to passages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cache, partial
 from typing import get_args
 
@@ -14,19 +13,31 @@ from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Direction
 from sopdesk.errors import InvalidInputError
 from sopdesk.queueing import Line
+from sopdesk.retrieval.applying import Applying
 from sopdesk.retrieval.candidates import Hit, find_hits
-from sopdesk.retrieval.findings import finding_of
+from sopdesk.retrieval.catalogue import Catalogues
+from sopdesk.retrieval.disputes import disputes_of
 from sopdesk.retrieval.follow_ups import follow_up_signals
 from sopdesk.retrieval.glossary import Expansion, Glossary, starter_glossary
 from sopdesk.retrieval.inquiry import Inquiry, inquire, judge
+from sopdesk.retrieval.own_case import without_hire_date
 from sopdesk.retrieval.query import Query, prepare
-from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Finding, Mode, Notice, SearchResult, checked_question
-from sopdesk.retrieval.selection import best_passages
+from sopdesk.retrieval.reach import Reach, Search
+from sopdesk.retrieval.results import (
+    DEFAULT_TOP_K,
+    MAX_TOP_K,
+    Dispute,
+    Finding,
+    Mode,
+    Notice,
+    Passage,
+    SearchResult,
+    checked_question,
+)
 from sopdesk.retrieval.spelling import respelled
 from sopdesk.retrieval.weights import Weights, fitted, probability, score
-from sopdesk.retrieval.windows import windows_of
 from sopdesk.settings import Settings
-from sopdesk.store import chunks, documents, glossary
+from sopdesk.store import chunks, documents, glossary, tables
 from sopdesk.store.chunks import Chunk
 from sopdesk.store.database import Database
 from sopdesk.store.index.catching_up import Space
@@ -38,37 +49,12 @@ from sopdesk.text.follow_ups import completed, topic_of
 _CHUNKS_PER_PASSAGE = 8  # several chunks often widen to one passage
 
 
-@dataclass(frozen=True)
-class Search:
-    text: str
-    knowledge_bases: Sequence[str] | None = None
-    mode: Mode = "hybrid"
-    rerank: bool = True
-    top_k: int = DEFAULT_TOP_K
-    as_of: date | None = None
-    explain: bool = False
-    for_answer: bool = False  # then the reranker judges the best passages even if it may not reorder them
-    earlier: Sequence[str] = ()  # questions that this one may follow on from, oldest first
-    sure_from: float | None = None  # in place of the setting
-
-
-@dataclass(frozen=True)
-class Reach:
-    """What one caller may search, and the words that are defined there."""
-
-    bases: list[KnowledgeBase]
-    notices: list[Notice]
-    scope: Scope
-    own_words: Glossary
-    general_words: list[Glossary]
-
-
 class Searcher:
     def __init__(self, database: Database, indexes: Indexes, encoders: Encoders, settings: Settings) -> None:
         self._database, self.encoders, self._settings = database, encoders, settings
         self._indexes, self._started = indexes, datetime.now(UTC)
         self.weights: Weights = fitted()
-        self.line = Line(encoders.threads)
+        self.line, self.catalogues = Line(encoders.threads), Catalogues()
 
     def search(self, caller: Caller, asked: Search) -> tuple[SearchResult, Finding]:
         text = checked_question(asked.text, "query")
@@ -79,29 +65,36 @@ class Searcher:
         reach = self.reach(caller, asked)
         if not reach.bases:
             return SearchResult(passages=[], weak=True, warnings=reach.notices), Finding()
-        inquiry, topic = self._best_reading(reach, asked, [*asked.earlier, text])
-        names = {base.id: base.name for base in reach.bases}
-        sure_from = self._settings.sure_from if asked.sure_from is None else asked.sure_from
-        finding = finding_of(inquiry, names, sure_from).model_copy(update={"topic": topic, "sure_from": sure_from})
-        windows = inquiry.windows if asked.rerank else windows_of(inquiry.query, inquiry.candidates)
+        today, sure_from = (
+            self._settings.today(),
+            self._settings.sure_from if asked.sure_from is None else asked.sure_from,
+        )
+        questions = [*(asked.earlier if asked.question in ("", asked.text) else ()), text]
+        reading, topic = self._best_reading(reach, asked, [without_hire_date(each, today) for each in questions])
+        topic = next((each for each in reversed(questions) if without_hire_date(each, today) == topic), topic)
+        finding, passages = Applying(self, self._database, reach, asked, reading, today).result(sure_from)
+        is_judged = bool(reading.lines or finding.quotes)
         result = SearchResult(
-            passages=best_passages(windows, names, max(asked.top_k, DEFAULT_TOP_K), asked.explain)[: asked.top_k],
-            also_searched=inquiry.query.added_words,
-            weak=finding.is_weak if inquiry.lines else not windows,
-            confidence=finding.confidence if inquiry.lines else None,
+            passages=passages,
+            also_searched=reading.query.added_words,
+            weak=finding.is_weak if is_judged else not passages,
+            confidence=finding.confidence if is_judged else None,
             warnings=reach.notices,
         )
-        return result, finding
+        return result, finding.model_copy(update={"topic": topic, "sure_from": sure_from})
 
     def reach(self, caller: Caller, asked: Search) -> Reach:
+        """Kept to the general rules."""
         with self._database.reading() as connection:
             bases, notices = self._searchable(connection, caller, asked.knowledge_bases)
             ids = tuple(base.id for base in bases)
             scope = Scope(ids, rules.document_groups(caller), asked.as_of or self._settings.today())
             own = [Expansion(entry.term, tuple(entry.means), is_own=True) for entry in glossary.load(connection, ids)]
             pairs = glossary.defined_in_documents(connection, scope)
+            catalogue = self.catalogues.for_reader(connection, scope, self._settings.today())
         defined = [Expansion(one, (other,)) for pair in pairs for one, other in (pair, pair[::-1])]
-        return Reach(bases, notices, scope, Glossary(own), [Glossary(defined), starter_glossary()])
+        general_words = [Glossary(defined), starter_glossary()]
+        return Reach(caller, bases, notices, scope, Glossary(own), general_words, catalogue).general()
 
     def read(self, reach: Reach, asked: Search, question: str, topic: str = "") -> Inquiry:
         """One reading of a question."""
@@ -110,9 +103,14 @@ class Searcher:
             mended = respelled(question, (f"{hit.chunk.path} {hit.chunk.text}" for hit in hits), self.encoders.embedder)
             if mended != question:
                 query, towards, hits = self._found(reach, asked, mended, topic)
+        return self.inquiry_into(reach, asked, query, towards, hits)
+
+    def inquiry_into(
+        self, reach: Reach, asked: Search, query: Query, towards: Direction | None, hits: Sequence[Hit]
+    ) -> Inquiry:
         inquiry = inquire(query, towards, hits, self.weights)
         if hits and (asked.rerank or asked.for_answer):
-            outline = cache(partial(self._outline, reach.scope))
+            outline = cache(partial(self.outline, reach.scope))
             at_least = asked.top_k if asked.top_k > DEFAULT_TOP_K else 0
             judge(inquiry, self.encoders.reranker, lambda chunk: outline(chunk.document_id), self.weights, at_least)
         return inquiry
@@ -147,9 +145,22 @@ class Searcher:
         find = partial(find_hits, scope=reach.scope, query=by_keyword, towards=towards, limit=limit)
         return query, towards, self._indexes.use(space, find)
 
-    def _outline(self, scope: Scope, document_id: str) -> list[Chunk]:
+    def outline(self, scope: Scope, document_id: str) -> list[Chunk]:
         with self._database.reading() as connection:
             return chunks.whole_sections(connection, document_id, scope)
+
+    def disputes(self, reach: Reach, passages: Sequence[Passage]) -> list[Dispute]:
+        with self._database.reading() as connection:
+            return disputes_of(connection, reach, passages)
+
+    def has_dates(self, reach: Reach) -> bool:
+        """Whether another day could have other rules."""
+        columns = tables.editions.c
+        dated = sa.exists().where(columns.document_id == tables.documents.c.id)
+        dated = dated.where(columns.effective_from.is_not(None) | columns.effective_until.is_not(None))
+        with self._database.reading() as connection:
+            readable = rules.readable_documents(reach.caller, reach.bases)
+            return bool(reach.catalogue.successions) or documents.exists(connection, readable & dated)
 
     def check(self, caller: Caller, knowledge_bases: Sequence[str] | None) -> None:
         """Raise what a search of these knowledge bases would."""

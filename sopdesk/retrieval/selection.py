@@ -73,6 +73,7 @@ def passage_of(chunk: Chunk, span: Span, base_names: Mapping[str, str], matched_
         effective_from=chunk.effective_from,
         section=section.path,
         page=section.page_at(matched_at),
+        applies_to=tuple(chunk.applies_to or ()),
         text=text,
         score=0,
         pages=tuple((offset + shift, page) for offset, page in section.pages if offset < span.end),

@@ -13,9 +13,9 @@ from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Floats
 from sopdesk.retrieval import same_question
 from sopdesk.retrieval.clauses import Clauses
+from sopdesk.retrieval.reach import Reach
 from sopdesk.retrieval.results import Passage
 from sopdesk.retrieval.same_question import Wording, vectors_of
-from sopdesk.retrieval.search import Reach
 from sopdesk.settings import Settings
 from sopdesk.store import verified
 from sopdesk.store.changes import curation
@@ -98,9 +98,10 @@ class VerifiedLookup:
             if same_question.plainly_differ(asked.text, stored.texts[at], reach):
                 continue
             with self._database.reading() as connection:
-                clauses = Clauses(connection, {base.id: base.name for base in reach.bases}, reach.scope.groups)
+                clauses = Clauses(connection, reach.base_names, reach.scope.groups)
                 for row, passages in self._if_in_force(connection, stored.answer_ids[at], clauses, reach.scope.day):
-                    return Wording(stored.texts[at], stored.vectors[at]), row, passages
+                    if reach.scope.without.isdisjoint(each.document_id for each in passages):
+                        return Wording(stored.texts[at], stored.vectors[at]), row, passages
         return None
 
     def _if_in_force(

@@ -11,11 +11,14 @@ import sqlalchemy as sa
 
 from sopdesk.access import users
 from sopdesk.access.callers import OPERATOR, Caller
-from sopdesk.retrieval.results import Finding, Passage
-from sopdesk.retrieval.same_question import wording_of
-from sopdesk.retrieval.search import Search, Searcher
+from sopdesk.retrieval.reach import Search
+from sopdesk.retrieval.results import Dispute, Finding, Passage
+from sopdesk.retrieval.same_question import Wording, wording_of
+from sopdesk.retrieval.search import Searcher
 from sopdesk.retrieval.sensitive import TopicLookup
 from sopdesk.retrieval.verified import Served, VerifiedLookup
+from sopdesk.retrieval.which_day import day_in, period_asked
+from sopdesk.retrieval.whom import whom_for
 from sopdesk.runs.gap_vectors import IS_GAP, MOST_RUNS, UNANSWERED
 from sopdesk.settings import Settings
 from sopdesk.store import changes
@@ -71,9 +74,29 @@ class Trial:
     topics: TopicLookup
 
     def of(self, caller: Caller, search: Search) -> Attempt:
-        asked = wording_of(search.text, self.searcher.encoders.embedder)
-        served = self.verified.find(asked, self.searcher.reach(caller, search), bool(search.earlier))
-        return attempt_of(served or self.searcher.search(caller, replace(search, for_answer=True))[1])
+        served, _ = self.served(caller, search, wording_of(search.text, self.searcher.encoders.embedder))
+        return attempt_of(served or self._finding(caller, search))
+
+    def served(self, caller: Caller, search: Search, asked: Wording) -> tuple[Served | None, list[Dispute]]:
+        """With the conflicts that it is in. One that rests on a general rule gives way to a group's own."""
+        reach = self.searcher.reach(caller, search)
+        if not search.as_of and (period := period_asked(search.text, reach.scope.day)):
+            reach = reach.general(day_in(period, reach.scope.day))
+        catalogue, whom = reach.catalogue, whom_for(search.text, reach)
+        not_theirs = catalogue.not_for(whom.groups)
+        reach = reach.without(not_theirs | catalogue.out_of_force(reach.scope.day))
+        if not (served := self.verified.find(asked, reach, bool(search.earlier))):
+            return None, []
+        is_general = not any(each.applies_to for each in served.passages)
+        may_differ = is_general and (catalogue.supplements.keys() - not_theirs if whom.is_known else not_theirs)
+        if may_differ and self._finding(caller, search).standing in ("own", "depends"):
+            return None, []
+        disputes = self.searcher.disputes(reach, served.passages)
+        is_overruled = any(d.is_overruled and d.concerns(each, each.text) for d in disputes for each in served.passages)
+        return (None, []) if is_overruled else (served, disputes)
+
+    def _finding(self, caller: Caller, search: Search) -> Finding:
+        return self.searcher.search(caller, replace(search, for_answer=True))[1]
 
 
 class GapRetries:

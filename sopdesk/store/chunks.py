@@ -16,7 +16,10 @@ from sopdesk.text.sections import HEADING_SEPARATOR, Section, Span
 VECTOR_TYPE = np.dtype("<f4")
 
 CHUNKS_TO_DOCUMENTS = chunks.join(sections).join(editions).join(documents)
-_ORIGIN = (*editions.c["title", "number", "effective_from", "document_id"], *documents.c["path", "knowledge_base_id"])
+_ORIGIN = (
+    *editions.c["title", "number", "effective_from", "document_id"],
+    *documents.c["path", "knowledge_base_id", "applies_to"],
+)
 _MOST_SECTIONS = 2000
 
 
@@ -40,6 +43,7 @@ class Chunk:
     document_id: str
     document: str
     knowledge_base_id: str
+    applies_to: Sequence[str] | None = None
 
     @cached_property
     def text(self) -> str:
@@ -103,12 +107,12 @@ def spans_in(connection: sa.Connection, ids: Collection[int], embedder: str | No
 
 def load_visible(connection: sa.Connection, chunk_ids: Collection[int], scope: Scope) -> dict[int, Chunk]:
     """Those of the chunks that still exist and lie in the scope, whatever the index believes."""
-    query = (
-        sa.select(*chunks.c["id", "start", "end", "vector", "section_id"], *_ORIGIN)
-        .select_from(CHUNKS_TO_DOCUMENTS)
-        .where(chunks.c.id.in_(chunk_ids), visible_editions(scope))
-    )
-    rows = connection.execute(query).all()
+    return load_where(connection, chunks.c.id.in_(chunk_ids) & visible_editions(scope))
+
+
+def load_where(connection: sa.Connection, where: sa.ColumnElement[bool]) -> dict[int, Chunk]:
+    query = sa.select(*chunks.c["id", "start", "end", "vector", "section_id"], *_ORIGIN)
+    rows = connection.execute(query.select_from(CHUNKS_TO_DOCUMENTS).where(where)).all()
     by_id = load_sections(connection, sections.c.id.in_({row.section_id for row in rows}))
     return {
         chunk_id: Chunk(
@@ -122,8 +126,12 @@ def whole_sections(
     connection: sa.Connection, document_id: str, scope: Scope, limit: int | None = _MOST_SECTIONS
 ) -> list[Chunk]:
     """The sections of the edition in the scope, in order, each as one chunk with no vector."""
+    return sections_where(connection, (documents.c.id == document_id) & visible_editions(scope), limit)
+
+
+def sections_where(connection: sa.Connection, where: sa.ColumnElement[bool], limit: int | None = None) -> list[Chunk]:
     query = sa.select(sections.c.id, *_ORIGIN).select_from(sections.join(editions).join(documents))
-    query = query.where(documents.c.id == document_id, visible_editions(scope)).order_by(sections.c.id)
+    query = query.where(where).order_by(sections.c.id)
     rows = connection.execute(query.limit(limit)).all()
     by_id = load_sections(connection, sections.c.id.in_(query.with_only_columns(sections.c.id).limit(limit)))
     return [

@@ -26,6 +26,7 @@ class Document(Warned, frozen=True):
     expires_on: date | None  # the first day on which it no longer answers
     superseded_by: str | None  # a document's id
     created_at: datetime
+    applies_to: list[str]  # the groups whose rule it is; with none, everyone's
 
 
 def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int = 0, limit: int = 100) -> list[Document]:
@@ -35,7 +36,7 @@ def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int =
             documents.c.path.label("document"),
             knowledge_bases.c.name.label("knowledge_base"),
             sources.c.name.label("source"),
-            *documents.c["expires_on", "superseded_by", "created_at"],
+            *documents.c["expires_on", "superseded_by", "created_at", "applies_to"],
         )
         .join_from(documents, sources)
         .join(knowledge_bases, knowledge_bases.c.id == documents.c.knowledge_base_id)
@@ -45,7 +46,10 @@ def load(connection: sa.Connection, where: sa.ColumnElement[bool], offset: int =
     rows = connection.execute(query.offset(offset).limit(limit)).mappings().all()
     ids = [row["document_id"] for row in rows]
     groups, history = groups_of(connection, ids), editions.of_documents(connection, ids)
-    return [Document(**row, groups=groups[row["document_id"]], editions=history[row["document_id"]]) for row in rows]
+    return [
+        Document(**{**row, "applies_to": row["applies_to"] or []}, groups=groups[id_], editions=history[id_])
+        for id_, row in zip(ids, rows, strict=True)
+    ]
 
 
 def by_id(connection: sa.Connection, document_id: str) -> Document:
@@ -124,5 +128,15 @@ def set_groups(connection: sa.Connection, document_id: str, groups: Sequence[str
     connection.execute(document_groups.delete().where(document_groups.c.document_id == document_id))
     for name in set(groups):
         connection.execute(document_groups.insert().values(document_id=document_id, name=name))
+    record_changes(connection, [document_id])
+    return True
+
+
+def set_applies_to(connection: sa.Connection, document_id: str, groups: Sequence[str]) -> bool:
+    """Whether that changed them."""
+    one = documents.c.id == document_id
+    if set(groups) == set(connection.scalar(sa.select(documents.c.applies_to).where(one)) or ()):
+        return False
+    connection.execute(documents.update().where(one).values(applies_to=sorted(groups) or None))
     record_changes(connection, [document_id])
     return True

@@ -159,5 +159,7 @@ def set_ends(connection: sa.Connection, document_id: str) -> None:
     for edition, following in zip_longest(history, history[1:]):
         until = min(filter(None, [following.effective_from if following else None, expiry]), default=None)
         if until != edition.effective_until:
-            connection.execute(editions.update().where(editions.c.id == edition.id).values(effective_until=until))
+            change = editions.update().where(editions.c.id == edition.id).values(effective_until=until)
+            is_longer = (until or date.max) > (edition.effective_until or date.max)  # so it may meet other documents
+            connection.execute(change.values(is_compared=False) if is_longer else change)
     record_changes(connection, [document_id])

@@ -13,6 +13,7 @@ class Scope:
     knowledge_base_ids: tuple[str, ...]
     groups: tuple[str, ...] | None  # None: every document, whatever its groups
     day: date
+    without: frozenset[str] = frozenset()  # documents that are set aside for this question
 
 
 def visible_documents(knowledge_base_ids: tuple[str, ...], groups: tuple[str, ...] | None) -> sa.ColumnElement[bool]:
@@ -27,4 +28,5 @@ def visible_editions(scope: Scope) -> sa.ColumnElement[bool]:
     """For a query that joins `editions` to `documents`."""
     starts, ends = editions.c.effective_from, editions.c.effective_until
     in_force = (starts.is_(None) | (starts <= scope.day)) & (ends.is_(None) | (ends > scope.day))
+    in_force &= documents.c.id.not_in(scope.without) if scope.without else sa.true()
     return visible_documents(scope.knowledge_base_ids, scope.groups) & in_force

@@ -130,6 +130,7 @@ sources = Table(
     Column("name", Text, nullable=False),  # the location itself, unless the admin gave one
     Column("location", Text),  # a folder or file on this machine
     Column("folder_groups", JSON, nullable=False),  # subfolder -> the groups that new files in it get
+    Column("folder_applies_to", JSON, nullable=False, server_default="{}"),  # the same, for whom they are for
     UniqueConstraint("knowledge_base_id", "name"),
 )
 
@@ -144,6 +145,7 @@ documents = Table(
     Column("superseded_by", Text),  # a document's id; that document may have been deleted since
     Column("successor_moved", JSON(none_as_null=True)),  # the dates before, so that it can be undone
     _created_at(),
+    Column("applies_to", JSON(none_as_null=True)),  # the groups whose rule it is; null: everyone's. No access rule
     UniqueConstraint("source_id", "path"),
 )
 
@@ -170,6 +172,7 @@ editions = Table(
     Column("warnings", JSON, nullable=False),
     _created_at(),
     Column("readers_change", JSON(none_as_null=True)),  # the groups before and after, if its upload changed them
+    Column("is_compared", sa.Boolean, nullable=False, server_default=sa.false()),  # with the others, for conflicts
     UniqueConstraint("document_id", "number"),
     sqlite_autoincrement=True,
 )
@@ -549,4 +552,34 @@ verified_passages = Table(
     Column("document_id", Text, ForeignKey("documents.id", ondelete="SET NULL"), index=True),
     *(Column(name, Text, nullable=False) for name in ("document", "section", "text")),
     *(Column(name, JSON, nullable=False) for name in ("place", "groups")),
+)
+
+# No foreign key, as the command line's own user has no row.
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("user", Text, primary_key=True),
+    Column("hired_on", Date, nullable=False),
+)
+
+# Two clauses that disagree. `key` is a digest of both texts, so the same pair has it again after a new edition.
+conflicts = Table(
+    "conflicts",
+    metadata,
+    Column("first_section_id", Integer, _part_of("sections.id"), primary_key=True),
+    Column("second_section_id", Integer, _part_of("sections.id"), primary_key=True, index=True),
+    Column("key", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    *(Column(f"{side}_{end}", Integer, nullable=False) for side in ("first", "second") for end in ("start", "end")),
+)
+
+conflict_decisions = Table(
+    "conflict_decisions",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("first_document_id", Text, _part_of("documents.id"), nullable=False, index=True),
+    Column("second_document_id", Text, _part_of("documents.id"), nullable=False, index=True),
+    Column("prevails", Text),  # one of the two; null: it was dismissed
+    Column("decided_by", Text, nullable=False),
+    _created_at(),
 )

@@ -11,8 +11,8 @@ from sopdesk.text.numerals import parse_number
 Kind = Literal["time", "date", "month", "day", "weekday"]
 
 _N = r"(?<![\d.,零〇一二两三四五六七八九十百])(?:\d{1,2}(?!\d)|[零一二两三四五六七八九十廿卅]{1,3})"
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = (
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+MONTH = (
     r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?)\b"
 )
@@ -32,12 +32,12 @@ _FORMS: list[tuple[Kind, str]] = [
     ("time", r"\b(?P<noon>noon|midday|midnight)\b|(?P<part>中午)(?=[以之]?[前后])"),
     ("date", r"(?<!\d)\d{3,4}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
     ("date", rf"(?P<month>{_N}) ?月 ?(?P<day>{_N}) ?[日号]"),
-    ("date", rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?\b"),
-    ("date", rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})(?! (?:be|not|have)\b)"),
+    ("date", rf"(?P<month>{MONTH})\.? (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?\b"),
+    ("date", rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{MONTH})(?! (?:be|not|have)\b)"),
     ("month", rf"(?<![第每这])(?P<month>{_N}) ?月(?![薪资])"),
     (
         "month",
-        rf"(?!may|mar\b)(?P<month>{_MONTH})|(?:(?<=\bin )|(?<=\bof )|(?<=\bby )|(?<=every )|(?<=each ))may\b",
+        rf"(?!may|mar\b)(?P<month>{MONTH})|(?:(?<=\bin )|(?<=\bof )|(?<=\bby )|(?<=every )|(?<=each ))may\b",
     ),
     ("day", rf"[每当次本上下隔]个?月的?(?:第)? ?(?P<day>{_N}) ?[日号]|(?<![第编分代])(?P<date>{_N}) ?号"),
     ("day", rf"第 ?(?P<day>{_N}) ?个?(?:工作|日历|自然)?[日天]"),
@@ -89,7 +89,7 @@ def _values(kind: Kind, match: re.Match[str]) -> Iterator[int]:
         yield _WEEKDAYS.index(day[:3]) if day.isascii() else min("一二三四五六日天".index(day), 6)
     else:
         name, day = said.get("month", match[0]), ordinal_value(said.get("day") or said.get("date", ""))
-        month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else ordinal_value(name)
+        month = MONTHS.index(name[:3]) + 1 if name[:3] in MONTHS else ordinal_value(name)
         if (kind == "day" or 1 <= month <= 12) and (kind == "month" or 1 <= day <= 31):
             yield {"date": 100 * month + day, "month": month, "day": day}[kind]
 

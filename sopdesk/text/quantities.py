@@ -68,7 +68,8 @@ _BEFORE = "|".join(f"(?P<{u.name}>{u.before})" for u in UNITS.values() if u.befo
 _AFTER = "|".join(f"(?P<{u.name}>{u.after})" for u in UNITS.values() if u.after)
 _UNIT_BEFORE = re.compile(rf"(?<![a-z])(?:{_BEFORE}) ?\Z")
 _UNIT_AFTER = re.compile(
-    r"(?: ?\(不?含\))?[ -]?(?:(?:full|whole|calendar|consecutive|completed|(?:un)?(?:paid|used)|extra|additional) )?"
+    r"(?: ?\(不?含\))?[ -]?"
+    r"(?:(?:full|whole|calendar|consecutive|conti[gn]uous|completed|(?:un)?(?:paid|used)|extra|additional) )?"
     rf"(?:{_AFTER})(?![a-z])"
 )
 _START = re.compile(

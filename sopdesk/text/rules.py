@@ -37,6 +37,7 @@ class Rule:
     span: Span
     lead_in: str | None = None  # if it stands apart from the span
     left_out: int = 0  # lines of its list that are not in the span
+    columns: tuple[int, ...] = ()  # the asker's own, where a table's brackets run along its header
 
 
 def has_figure(text: str) -> bool:

@@ -15,6 +15,7 @@ ROLES = ["anyone", "member", "editor", "admin"]
 BASE = "/v1/knowledge-bases/{name}"
 DOCUMENT = BASE + "/documents/{document_id}"
 VERIFIED = BASE + "/verified-answers"
+CONFLICT = BASE + "/conflicts/{conflict_id}"
 ASKED = {"role": "user", "content": "Leave plan?"}
 SHEET = b"questions,answer,document,text\nHow long is a holiday?,12 days.,leave.txt,Leave is 12 days.\n"
 # Where a query names something, and which of the company's things it is.
@@ -70,6 +71,8 @@ RULES = {
     "GET /console/knowledge/{name}/passages": Rule("editor", {"params": {"q": "leave plan"}}),
     "GET /knowledge/{name}/upcoming": Rule("editor", {"params": {"on": "2100-01-01"}}),
     "GET /knowledge/{name}/contact": Rule("editor"),
+    "GET /knowledge/{name}/conflicts": Rule("editor"),
+    "GET /profile": Rule("member"),
     "GET /knowledge": Rule("member"),
     "GET /knowledge/{name}": Rule("member"),
     "GET /knowledge/{name}/glossary": Rule("member"),
@@ -134,6 +137,14 @@ RULES = {
     f"POST {VERIFIED}/{{answer_id}}/confirm": Rule("editor"),
     f"DELETE {VERIFIED}/{{answer_id}}": Rule("editor"),
     f"GET {BASE}/upcoming": Rule("editor"),
+    f"GET {BASE}/conflicts": Rule("editor"),
+    # Who may see a real one is tried in tests/knowledge/test_conflicts.py.
+    f"POST {CONFLICT}/resolve": Rule("editor", {"json": {"prevails": "a"}}, {"conflict_id": "absent"}, 404),
+    **{f"POST {CONFLICT}/{deed}": Rule("editor", {}, {"conflict_id": "absent"}, 404) for deed in ("dismiss", "reopen")},
+    "PUT /v1/me/profile": Rule("member", {"json": {"hired_on": "2020-03-01"}}),
+    **{f"{method} /v1/me/profile": Rule("member") for method in ("GET", "DELETE")},
+    f"PUT {DOCUMENT}/applies-to": Rule("editor", {"json": {"applies_to": []}}),
+    f"PUT {BASE}/documents/applies-to": Rule("editor", {"json": {"folder": "absent", "applies_to": []}}, status=404),
     "GET /v1/knowledge-bases": Rule("member"),
     "POST /v1/knowledge-bases": Rule("editor", {"json": {"name": "new"}}),
     f"GET {BASE}": Rule("member"),

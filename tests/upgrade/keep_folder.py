@@ -50,6 +50,8 @@ def view(desk):
         "handoffs": [each.model_copy(update={"waited_seconds": 0}) for each in desk.handoffs.list().items],
         "topics": [each for each in desk.sensitive_topics.list().items if each.people],
         "verified": desk.verified_answers.list().items,
+        "conflicts": desk.conflicts.list(wait=False).items,
+        "profile": [desk.profile.get()],
         "jobs": desk.jobs.list().items,
         "audit_log": [entry for entry in desk.audit_log.list().items if entry.action not in ("backup", "restore")],
     }
@@ -66,6 +68,10 @@ def fill(desk, fake, scratch):
         Upload("trips.md", b"A hotel costs at most NT$5,000."), effective_from="2026-01-01", supersedes="travel.md"
     )
     desk.ingest(Upload("bands.txt", b"Directors get a bonus."), groups="board")
+    for name, days in (("wedding.txt", 8), ("marrying.txt", 9)):
+        desk.ingest(Upload(name, f"Marriage leave is {days} days.".encode()), applies_to="shanghai")
+    desk.conflicts.resolve(desk.conflicts.list().items[0].id, "wedding.txt")
+    desk.profile.set(hired_on="2020-03-01")
     desk.knowledge_bases.create("人資", access="group-edit", groups=["hr"])
     desk.glossary.set("lodging", ["hotel"])
     desk.credentials.set("model", value=KEY)

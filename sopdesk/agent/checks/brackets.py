@@ -10,7 +10,7 @@ from sopdesk.agent.checks.tool_figures import ToolFigures
 from sopdesk.agent.state import RunState
 from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.retrieval.results import Notice, Passage
-from sopdesk.text.brackets import BracketChoice, select_brackets
+from sopdesk.text.brackets import BracketChoice, select_brackets, upright
 from sopdesk.text.brackets.asked import find_asked
 from sopdesk.text.brackets.conditions import find_conditions
 from sopdesk.text.fold import fold
@@ -34,13 +34,15 @@ def wrong_brackets(claims: str, passages: Sequence[Passage], state: RunState, wo
     earlier = [text for text in state.earlier_questions if not is_small_talk(text)]
     question = reduce(lambda before, text: completed(before, text) or text, [*earlier, state.question])
     is_general = bool(_IN_GENERAL.search(fold(state.question)))
-    # The employee's own figure: in the question, else worked out from dates, else given earlier.
-    for asked in (question, ", ".join(worked.spans), "" if is_general else _earlier_service(state)):
-        if choices := [choice for passage in passages if (choice := select_brackets(asked, passage.text))]:
+    # The employee's own figure: from their hire date, in the question, worked out from dates, or given earlier.
+    served, texts = state.evidence.service, [upright(passage.text) for passage in passages]
+    assumed = served.as_figures[0] if served and served.earliest == served.latest else ""
+    for asked in (assumed, question, ", ".join(worked.spans), "" if is_general else _earlier_service(state)):
+        if choices := [choice for text in texts if (choice := select_brackets(asked, text))]:
             break
     else:
         return
-    applicable = "\n".join([question, *(passage.text for passage in passages)])
+    applicable = "\n".join([question, *texts])
     for bracket in (bracket for choice in choices for bracket in choice.others):
         applicable = applicable.replace(bracket.text, "")
     allowed = [Source([applicable]), Source(worked.results, computed=True)]

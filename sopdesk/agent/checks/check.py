@@ -43,6 +43,8 @@ class _Check:
         self._claims, self._statements = claims_of(self.said.text, state.evidence.passages), statements_of(self.said)
         self._cited = [text for each in passages for text in (each.section, each.text, str(each.effective_from))]
         self._asked = [state.question, *state.earlier_questions]
+        if served := state.evidence.service:
+            self._asked += [f"{months // 12} years {months % 12} months, {served.on}" for months in served.months]
         self._earlier = [claims_of(text, []) for text in state.earlier_answers]
         self._worked: ToolFigures = tool_figures_of(state, [*self._cited, *self._asked, *self._earlier])
 

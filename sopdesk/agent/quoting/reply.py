@@ -1,13 +1,16 @@
 """Lays out what a search found as an answer."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
+from sopdesk.answering.applied import notes_on
 from sopdesk.answering.drafts import Cited, Draft, as_text
 from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.phrases import Phrases
-from sopdesk.retrieval.results import Finding, Passage, Quote
+from sopdesk.retrieval.results import Dispute, Finding, Passage, Quote
 from sopdesk.text.sections import HEADING_SEPARATOR, TABLE_RULE, full_title
+from sopdesk.text.tables import cells_of, row_of
 
 
 def not_found(phrases: Phrases, note: str | None = None, confidence: float | None = None) -> Draft:
@@ -25,13 +28,44 @@ def laid_out(
     if finding.verdict == "outside_brackets":
         return _outside_brackets(finding.quotes[0], phrases)
     quotes, is_unsure, cited = finding.quotes, finding.verdict == "unsure", [*after]
-    parts = [phrases.unsure if is_unsure else phrases.quoting, *_blocks(quotes, phrases, cited)]
+    parts = [phrases.unsure if is_unsure else phrases.quoting, *_blocks(quotes, phrases, cited, bool(finding.standing))]
     if finding.sections_left_out:
         document = as_text(quotes[0].passage.document)
         parts.append(phrases.more_sections.format(count=finding.sections_left_out, place=document))
     if finding.lists_cases:
         parts.append(phrases.unmatched)
-    return Draft("\n\n".join(parts), tuple(cited), confidence=finding.confidence, is_unsure=is_unsure)
+    draft = Draft("\n\n".join(parts), tuple(cited), confidence=finding.confidence, is_unsure=is_unsure)
+    return draft if after else as_applied(draft, finding, evidence, phrases)
+
+
+def as_applied(draft: Draft, finding: Finding, evidence: Evidence, phrases: Phrases) -> Draft:
+    """With what disagrees, the rules for other people, and what was assumed."""
+    draft = with_conflicts(draft, [*finding.disputes, *evidence.disputes], evidence, phrases)
+    for quote in finding.beside:
+        evidence.number(quote.passage)
+    cited, notes = [*draft.cited], " ".join(notes_on(finding, phrases))
+    parts = [draft.text, *_blocks(finding.beside, phrases, cited, says_whose=True), as_text(notes)]
+    return replace(draft, text="\n\n".join(filter(None, parts)), cited=tuple(cited))
+
+
+def with_conflicts(draft: Draft, disputes: Sequence[Dispute], evidence: Evidence, phrases: Phrases) -> Draft:
+    """Both sides are quoted, unless the answer has them word for word already."""
+    quotes, concerned = (
+        list[Quote](),
+        [(d, c) for d in disputes for c in draft.cited if not d.is_overruled and c.rests_on(d)],
+    )
+    for dispute, own in concerned:
+        for quote in (Quote(passage=own.passage, text=dispute.text), dispute.other):
+            is_shown = quote.text in draft.text or any(quote.text == each.text for each in quotes)
+            if not is_shown and quote.text in quote.passage.text:
+                evidence.number(quote.passage)
+                quotes.append(quote)
+    if not concerned:
+        return draft
+    cited = [*draft.cited]
+    # In one block with the other side, so that it goes when that document does.
+    text = "\n".join([f"{draft.text}\n\n{phrases.conflict}", "\n\n".join(_blocks(quotes, phrases, cited))]).rstrip()
+    return replace(draft, text=text, cited=tuple(cited), is_disputed=True)
 
 
 def _outside_brackets(quote: Quote, phrases: Phrases) -> Draft:
@@ -41,13 +75,15 @@ def _outside_brackets(quote: Quote, phrases: Phrases) -> Draft:
     return Draft(f"{phrases.outside_brackets}\n\n{_source(quote.passage)}{lead_in}", cited, says_not_found=True)
 
 
-def _blocks(quotes: Sequence[Quote], phrases: Phrases, cited: list[Cited]) -> Iterator[str]:
+def _blocks(quotes: Sequence[Quote], phrases: Phrases, cited: list[Cited], says_whose: bool = False) -> Iterator[str]:
     """One for each source. What they cite is added to `cited`."""
-    for source, alike in groupby(quotes, lambda quote: _source(quote.passage)):
+    for source, alike in groupby(
+        quotes, lambda each: _source(each.passage) + _whose(each.passage, phrases, says_whose)
+    ):
         lines, shown = [source], set[str | None]()
         for quote in alike:
             if quote.lead_in and quote.lead_in not in shown and quote.lead_in not in quote.text:
-                lines.append(f"> {as_text(quote.lead_in)}")
+                lines.append(f"> {_shown(quote.lead_in, quote)}")
             shown |= {quote.lead_in, *quote.text.split("\n")}
             lines += _quoted(quote, cited)
             if quote.lines_left_out:
@@ -64,7 +100,20 @@ def _quoted(quote: Quote, cited: list[Cited]) -> Iterator[str]:
             yield f"> {as_text(line)}"
         elif not TABLE_RULE.fullmatch(line):
             cited.append(Cited(quote.passage, line))
-            yield f"> {as_text(line)} [{len(cited)}]"
+            yield f"> {_shown(line, quote)} [{len(cited)}]"
+
+
+def _shown(line: str, quote: Quote) -> str:
+    """Of a table whose brackets run along its header, only the asker's column. The citation has the whole row."""
+    if quote.columns and line.startswith("|"):
+        line = row_of(cell for at, cell in enumerate(cells_of(line)) if at in (0, *quote.columns))
+    return as_text(line)
+
+
+def _whose(passage: Passage, phrases: Phrases, even_if_general: bool) -> str:
+    if passage.applies_to:
+        return phrases.for_groups.format(groups=", ".join(passage.applies_to))
+    return phrases.for_everyone if even_if_general else ""
 
 
 def _source(passage: Passage) -> str:

@@ -38,6 +38,11 @@ def conversation_page(conversation_id: str, request: Request, desk: CallersDesk,
     return _chat(request, desk, cursor, conversation=conversation, agent=last.agent, as_of=last.as_of)
 
 
+@router.get("/profile")
+def profile_page(request: Request, desk: CallersDesk) -> Response:
+    return page(request, "profile.html", profile=desk.profile.get())
+
+
 @router.post("/console/ask")
 async def ask(asked: AskRequest, request: Request, desk: CallersDesk) -> Response:
     await asyncio.to_thread(desk.spend, "questions")

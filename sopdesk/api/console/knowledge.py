@@ -84,7 +84,7 @@ def document_page(
     document_id: str,
     request: Request,
     desk: CallersDesk,
-    view: Literal["text", "chunks", "editions", "readers"] = "text",
+    view: Literal["text", "chunks", "editions", "readers", "audience"] = "text",
     edition: int | None = None,
     cursor: str | None = None,
 ) -> Response:
@@ -96,7 +96,7 @@ def document_page(
             "uploads": UPLOADS,
             "most_megabytes": desk.settings.max_file_mb,
         }
-    elif view != "readers":
+    elif view in ("text", "chunks"):
         values = {"sections": desk.documents.sections(document_id, name, edition=edition, limit=300, cursor=cursor)}
     base = desk.knowledge_bases.get(name)
     return page(request, "knowledge/document.html", base=base, document=document, view=view, **values)

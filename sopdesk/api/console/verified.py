@@ -1,4 +1,4 @@
-"""A knowledge base's verified answers, what a coming edition will change, and its contact. For its editors."""
+"""A knowledge base's verified answers, its conflicts, what a coming edition will change, and its contact."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from sopdesk.knowledge.knowledge_bases import KnowledgeBaseInfo
 
 router = APIRouter()
 
-_PASSAGES_OFFERED = 8
+_PASSAGES_OFFERED, _CONFLICTS_SHOWN = 8, 30
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,12 @@ def upcoming_page(name: str, request: Request, desk: CallersDesk, on: str = "") 
         desk.spend("questions")
     upcoming = desk.upcoming(name, on=on) if on else desk.upcoming(name, questions=0)
     return page(request, "verified/upcoming.html", base=base, upcoming=upcoming, is_tried=bool(on))
+
+
+@router.get("/knowledge/{name}/conflicts")
+def conflicts_page(name: str, request: Request, desk: CallersDesk, cursor: str | None = None) -> Response:
+    conflicts = desk.conflicts.list(name, wait=False, limit=_CONFLICTS_SHOWN, cursor=cursor)
+    return page(request, "knowledge/conflicts.html", base=_edited(desk, name), conflicts=conflicts)
 
 
 @router.get("/knowledge/{name}/contact")

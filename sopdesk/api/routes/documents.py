@@ -9,7 +9,7 @@ from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
 from sopdesk.knowledge.document_filters import Order, State
 from sopdesk.knowledge.document_reading import DocumentWithText
-from sopdesk.knowledge.documents import Action
+from sopdesk.knowledge.documents import Action, Changed
 from sopdesk.knowledge.excerpts import SectionText
 from sopdesk.knowledge.history import EditionChanges
 from sopdesk.store.documents import Document
@@ -22,6 +22,14 @@ _BYTES = "application/octet-stream"
 
 class Readers(Body):
     groups: list[str]
+
+
+class Audience(Body):
+    applies_to: list[str]
+
+
+class FolderAudience(Audience):
+    folder: str
 
 
 class Start(Body):
@@ -56,8 +64,14 @@ def list_documents(
 
 @router.post("/bulk")
 def change_many(name: str, bulk: Bulk, desk: CallersDesk) -> Page[Document]:
-    """All of them change, or none. `groups` is for set_groups, and `on` for expire."""
+    """All of them change, or none. `groups` is for set_groups and set_applies_to, and `on` for expire."""
     return desk.documents.change_many(bulk.documents, bulk.action, name, groups=bulk.groups, on=bulk.on)
+
+
+@router.put("/applies-to")
+def set_folder_applies_to(name: str, audience: FolderAudience, desk: CallersDesk) -> Changed:
+    """For the documents whose paths start with that folder, and for files that come into it later."""
+    return desk.documents.set_folder_applies_to(audience.folder, audience.applies_to, name)
 
 
 @router.get("/{document_id}")
@@ -113,6 +127,12 @@ def delete_edition(name: str, document_id: str, edition: int, desk: CallersDesk)
 def set_groups(name: str, document_id: str, readers: Readers, desk: CallersDesk) -> Document:
     """With no groups, everyone who may read the knowledge base may read it."""
     return desk.documents.set_groups(document_id, readers.groups, name)
+
+
+@router.put("/{document_id}/applies-to")
+def set_applies_to(name: str, document_id: str, audience: Audience, desk: CallersDesk) -> Document:
+    """Whose rule it is. With no groups it is everyone's. Who may read it stays as it was."""
+    return desk.documents.set_applies_to(document_id, audience.applies_to, name)
 
 
 @router.put("/{document_id}/expiry")

@@ -19,7 +19,7 @@ router = APIRouter(tags=["jobs"])
 Wait = Annotated[float, Query(ge=0, le=600, description="Seconds to wait for the job to end.")]
 
 _USUAL_WAIT = 30  # proxies often give up after 60
-_UPLOAD_FIELDS = ("file", "files", "url", "group", "no_groups", "effective_from", "supersedes")
+_UPLOAD_FIELDS = ("file", "files", "url", "group", "no_groups", "applies_to", "effective_from", "supersedes")
 _OR_LATER: dict[int | str, dict[str, Any]] = {202: {"model": Job, "description": "Still going. See `Location`."}}
 
 
@@ -45,11 +45,12 @@ async def upload(
     url: Annotated[list[str] | None, Form()] = None,
     group: Annotated[list[str] | None, Form()] = None,
     no_groups: Annotated[bool, Form(description="Lift the documents' groups.")] = False,
+    applies_to: Annotated[list[str] | None, Form(description="The groups whose rule it is.")] = None,
     effective_from: Annotated[date | None, Form()] = None,
     supersedes: Annotated[str | None, Form(description="The id or path of a document that it replaces.")] = None,
     wait: Wait = _USUAL_WAIT,
 ) -> Job:
-    """Ingest files and URLs. `file`, `url` and `group` may be repeated."""
+    """Ingest files and URLs. `file`, `url`, `group` and `applies_to` may be repeated."""
     if group and no_groups:
         raise InvalidInputError("Send `group` or `no_groups`, not both.")
     uploads = [Upload(part.filename or "", await part.read()) for part in [*(file or []), *(files or [])]]
@@ -60,6 +61,7 @@ async def upload(
         groups=[] if no_groups else group,
         effective_from=effective_from,
         supersedes=supersedes,
+        applies_to=applies_to,
     )
     job = await _sent(desk, job, wait, reply)
     if job.status == "done" and len(job.failures) == len(job.files):

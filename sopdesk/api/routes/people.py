@@ -1,9 +1,12 @@
-"""/v1/keys and /v1/users, for admins, and /v1/groups."""
+"""/v1/keys and /v1/users, for admins, /v1/groups, and each user's own profile."""
+
+from datetime import date
 
 from fastapi import APIRouter, Response
 
 from sopdesk.access.callers import Role
 from sopdesk.access.keys import KeyInfo, NewKey
+from sopdesk.access.profiles import Profile
 from sopdesk.access.users import User
 from sopdesk.api.bodies import Body
 from sopdesk.api.gate import CallersDesk
@@ -23,6 +26,26 @@ class UserChanges(Rights):
 
 class KeyRequest(Rights):
     user: str
+
+
+class NewProfile(Body):
+    hired_on: date | None
+
+
+@router.get("/me/profile")
+def show_profile(desk: CallersDesk) -> Profile:
+    return desk.profile.get()
+
+
+@router.put("/me/profile")
+def set_profile(profile: NewProfile, desk: CallersDesk) -> Profile:
+    """Answers then pick your own bracket. Nobody else can read it."""
+    return desk.profile.set(hired_on=profile.hired_on)
+
+
+@router.delete("/me/profile", status_code=204, response_class=Response)
+def delete_profile(desk: CallersDesk) -> None:
+    desk.profile.delete()
 
 
 @router.get("/keys")
@@ -58,5 +81,5 @@ def change_rights(user: str, rights: UserChanges, desk: CallersDesk) -> User:
 
 @router.delete("/users/{user:path}", status_code=204, response_class=Response)
 def delete_user(user: str, desk: CallersDesk) -> None:
-    """With their keys, sessions and conversations."""
+    """With their keys, sessions, conversations and profile."""
     desk.users.delete(user)

@@ -101,5 +101,6 @@ def _filter(scope: Scope) -> qdrant.Filter:
             *(_any_of(field, values) for field, values in allowed_values(scope).items()),
             qdrant.FieldCondition("from", range=qdrant.RangeFloat(lte=day)),
             qdrant.FieldCondition("until", range=qdrant.RangeFloat(gt=day)),
-        ]
+        ],
+        must_not=[_any_of("document", scope.without)] if scope.without else None,
     )

@@ -102,5 +102,6 @@ def _filter(scope: Scope) -> models.Filter:
             *(_any_of(field, values) for field, values in allowed_values(scope).items()),
             models.FieldCondition(key="from", range=models.Range(lte=day)),
             models.FieldCondition(key="until", range=models.Range(gt=day)),
-        ]
+        ],
+        must_not=[_any_of("document", scope.without)] if scope.without else None,
     )

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sopdesk.text.brackets.conditions import Condition, find_conditions
+from sopdesk.text.brackets.conditions import Condition
+from sopdesk.text.brackets.ordinals import conditions_in_rule
 from sopdesk.text.quantities import LIST_MARKER, find_quantities
 
 
@@ -39,7 +40,7 @@ _WORD = re.compile(r"[^\W者的之时]")
 
 def find_clauses(folded: str) -> list[Clause]:
     """A clause with conditions of two dimensions (age and years of service) is returned once for each."""
-    everything = find_conditions(folded, find_quantities(folded))
+    everything = conditions_in_rule(folded, find_quantities(folded))
     if not everything:
         return []
     marker = _MARKER.match(folded)

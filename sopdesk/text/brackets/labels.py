@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from sopdesk.text.brackets.choice import select_brackets
-from sopdesk.text.brackets.conditions import Point, find_conditions
+from sopdesk.text.brackets.conditions import Point
+from sopdesk.text.brackets.ordinals import conditions_in_rule
 from sopdesk.text.quantities import LIST_MARKER, find_quantities, fold_keeping_markers
 
 _LONGEST_LABEL = 90  # in bytes
@@ -17,7 +18,7 @@ def is_label(line: str) -> bool:
     if len(line.encode()) > _LONGEST_LABEL:
         return False
     folded = fold_keeping_markers(line).rstrip(" *:")
-    conditions = find_conditions(folded, find_quantities(folded))
+    conditions = conditions_in_rule(folded, find_quantities(folded))
     return len(conditions) == 1 and not conditions[0].is_exact and not _GOES_ON.search(folded, conditions[0].end)
 
 
@@ -37,5 +38,5 @@ def _without_marker(label: str) -> str:
 
 
 def _bounds(label: str) -> list[tuple[Point, Point]]:
-    conditions = find_conditions(fold_keeping_markers(label), find_quantities(label))
+    conditions = conditions_in_rule(fold_keeping_markers(label), find_quantities(label))
     return [(condition.first, condition.last) for condition in conditions]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sopdesk.text.brackets.ordinals import counts_years_of_service
 from sopdesk.text.brackets.topics import service_spans
 from sopdesk.text.fold import fold
 from sopdesk.text.quantities import find_quantities
@@ -24,3 +25,9 @@ def words_shared(question: str, synonyms: Sequence[str], text: str) -> int:
     wording = Wording(text)
     phrases = sum(phrase in wording for phrase in synonyms if subject_of(phrase) == phrase)
     return len(words.intersection(terms(text))) + phrases
+
+
+def is_scale_of_service(rule: str) -> bool:
+    """Whether its brackets say that they measure service, and not the length of a leave or a contract."""
+    folded = fold(rule)
+    return bool(service_spans(folded)) or counts_years_of_service(folded)

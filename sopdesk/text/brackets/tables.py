@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from sopdesk.text.brackets.conditions import Condition, Firmness, find_conditions
+from sopdesk.text.brackets.conditions import Condition, Firmness
 from sopdesk.text.brackets.groups import Bracket, Candidate, Group, is_ladder, split_into_groups, terms
+from sopdesk.text.brackets.ordinals import conditions_in_rule
 from sopdesk.text.brackets.topics import topic_before
 from sopdesk.text.fold import fold
 from sopdesk.text.quantities import Quantity, find_quantities
@@ -28,6 +29,7 @@ _TO = re.compile(
     r"[迄止]|至(?!少)|到(?![职任])|上限|最[高多]|以下|[未不]满|\b(?:to|max|maximum|less than|under|not over)\b"
 )
 _EXCLUDES = re.compile(r"不含|[未不]满|less than|under|(?<!not )over|more than")
+_WHICH_YEAR = re.compile(r"(?:service )?year(?: of (?:service|employment))?|.{0,4}第几年")
 _INDEX = re.compile(r"|#|no\.?|项次|序号|编号|项目?|级距")
 
 
@@ -92,14 +94,15 @@ def _candidates(header: str | None, rows: list[str], title: str, column: list[st
     unit, candidates, above = _unit_of(title), [], ""
     for row, cell in zip(rows, column, strict=True):
         above = cell = cell or above  # an empty cell is merged with the one above it
+        cell = f"year {cell}" if _WHICH_YEAR.fullmatch(title) and re.fullmatch(r"[\d ~–+-]+", cell) else cell
         quantities = [_in_unit(quantity, unit) for quantity in find_quantities(cell)]
-        conditions = find_conditions(cell, quantities)
+        conditions = conditions_in_rule(cell, quantities)
         if conditions and conditions[0].dimension != "number":
             condition = _as_header_says(conditions[0], title)
             before = cell[: condition.start]
             topic = topic_before(before) or topic_before(title)
-            outcome = terms(fold(row).replace(cell, " "))
-            figures = frozenset(q.dimension for q in find_quantities(fold(row).replace(cell, " ", 1)))
+            outcome = terms(fold(row).replace(above, " "))
+            figures = frozenset(q.dimension for q in find_quantities(fold(row).replace(above, " ", 1)))
             candidates.append(Candidate(Bracket(row, header), condition, topic, terms(before), outcome, figures))
     return candidates
 

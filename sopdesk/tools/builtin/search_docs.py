@@ -6,8 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from sopdesk.answering.applied import notes_on
+from sopdesk.answering.phrases import PHRASES
+from sopdesk.retrieval.reach import Search
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Finding, Mode, Notice, SearchResult
-from sopdesk.retrieval.search import Search, Searcher
+from sopdesk.retrieval.search import Searcher
 from sopdesk.tools.base import Tool
 from sopdesk.tools.context import ToolContext
 
@@ -45,6 +48,7 @@ class FoundPassage(BaseModel, frozen=True):
     section: str
     page: int | None = None
     effective_from: date | None = None
+    applies_to: tuple[str, ...] = Field(default=(), exclude_if=lambda groups: not groups)
     text: str
 
 
@@ -72,23 +76,25 @@ def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
             own.mode,
             own.rerank,
             own.top_k,
-            asked.as_of or context.as_of,
+            context.as_of or asked.as_of,
             for_answer=is_their_own,
-            earlier=tuple(context.earlier) if is_their_own else (),
+            earlier=tuple(context.earlier),
             sure_from=own.sure_from,
+            question=context.question,
         )
         return searcher.search(context.caller, search)
 
     async def call(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         asked = Arguments.model_validate(arguments)
         result, finding = await asyncio.to_thread(search, asked, context)
-        context.evidence.finding = finding
+        context.evidence.take(finding)
         context.evidence.nearest = context.evidence.nearest or next(iter(result.passages), None)
         context.evidence.searches += 1
         context.evidence.hits += len(result.passages)
         context.warnings.extend(warning for warning in result.warnings if warning not in context.warnings)
         passages = [FoundPassage(n=context.evidence.number(passage), **dict(passage)) for passage in result.passages]
-        note = " ".join(warning.message for warning in result.warnings) or (None if passages else "Nothing matched.")
+        notes = [*(warning.message for warning in result.warnings), *notes_on(finding, PHRASES["en"])]
+        note = " ".join(notes) or (None if passages else "Nothing matched.")
         read_with = finding.topic if finding.topic not in ("", asked.query) else None
         found = Found(
             passages=passages, weak=result.weak, also_searched=result.also_searched, note=note, read_with=read_with

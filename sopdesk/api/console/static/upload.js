@@ -92,6 +92,7 @@ async function upload(name, file, options, row) {
   file ? body.append("file", file, isEdition ? asName : name) : body.append("url", name);
   if (supersedes && !isEdition) body.append("supersedes", supersedes);
   for (const group of options.groups ?? []) body.append("group", group);
+  for (const group of options.applies_to ?? []) body.append("applies_to", group);
   if (options.effective_from) body.append("effective_from", options.effective_from);
   const job = await confirmed((headers) => patiently(() => post(body, row, headers)), options.ask);
   row.show("queued");
