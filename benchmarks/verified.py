@@ -114,7 +114,7 @@ def speed(count: int = 5000) -> None:
         times = {plain: [], full: []}
         for desk in times:
             desk.warm_up()
-        for question in questions * 2:
+        for question in questions:
             taken = {desk: timed(desk, question) for desk in times}
             for desk in times if all(taken.values()) else ():
                 times[desk].append(taken[desk])

@@ -167,7 +167,8 @@ class Applying:
         own = [p for p in aside if p.document_id not in ended and not self._whom.groups.isdisjoint(p.applies_to)]
         leading = [*first[:1], *(each[0] for each in beside if each)]
         if not rules.first.lines:  # nothing was judged
-            leading = [*(each for each in own if each in every[:2]), *leading]
+            theirs = [each for each in every if each in own or each not in aside]
+            leading = [*(each for each in own if each in theirs[:2]), *leading]
         last = sorted(own if asked.question else aside, key=lambda each: (each.document_id in ended, each not in own))
         rest = [*first[1:], *(passage for each in beside for passage in each[1:])]
         ordered = [*leading, *rest[: max(asked.top_k - len(leading) - len(last), 0)], *last, *rest]

@@ -17,8 +17,8 @@ from sopdesk.retrieval.weights import Signals, probability, score
 from sopdesk.retrieval.whom import Whom
 from sopdesk.text.quantities import find_quantities
 
-HAS_A_RULE, MAY_HAVE_ONE = 0.5, 0.2
-_WITHIN_REACH = 3.0  # of the best hit's rough score
+HAS_A_RULE, MAY_HAVE_ONE = 0.4, 0.2
+_WITHIN_REACH = 8.0  # of the best hit's rough score. The asker's own group is always weighed
 _MOST_GROUPS = 6
 _SAME_SUBJECT = 0.6  # of the way from the cosine of unrelated texts to 1
 
@@ -38,10 +38,10 @@ def rules_for(
     by_group = defaultdict[tuple[str, ...], list[Hit]](list)
     for hit in (hit for hit in hits if hit.chunk.applies_to):
         by_group[tuple(hit.chunk.applies_to or ())].append(hit)
-    near = {groups: its for groups, its in by_group.items() if its[0].rough >= hits[0].rough - _WITHIN_REACH}
 
     def with_chances(is_own: bool) -> list[tuple[float, Inquiry]]:
-        theirs = [its for groups, its in near.items() if whom.groups.isdisjoint(groups) != is_own][:_MOST_GROUPS]
+        near = (its for groups, its in by_group.items() if whom.groups.isdisjoint(groups) != is_own)
+        theirs = [its for its in near if is_own or its[0].rough >= hits[0].rough - _WITHIN_REACH][:_MOST_GROUPS]
         found = (each for each in map(judged, theirs) if each.picks)
         return sorted(
             ((chance_of_a_rule(_signals(each, general, floor)), each) for each in found), key=lambda each: -each[0]
@@ -71,23 +71,21 @@ def chance_of_a_rule(signals: Signals) -> float:
 
 def _signals(own: Inquiry, general: Inquiry, floor: float) -> Signals:
     """A few documents make anything in them look like the answer, so they are measured against the general rule."""
-    ours, theirs = own.signals, general.signals or {"logit": -6, "likeness": 0.3, "coverage": 0}
-    is_like = _closeness(own, general, floor)
+    ours, theirs = own.signals, general.signals or {"logit": -6, "likeness": 0.3}
+    alike, vector = _closeness(own, general, floor), own.lines[0].chunk.vector
+    likest = max((float(vector @ each.chunk.vector) for each in general.candidates), default=floor)
     return {
         "bias": 1,
         "alone": own.log_odds,
         "general": max(general.log_odds, -3),
+        "logit": ours["logit"],
         "logit_ahead": max(min(ours["logit"] - theirs["logit"], 3), -8),
-        "likeness": ours["likeness"],
         "likeness_ahead": min(ours["likeness"] - theirs["likeness"], 0.15),
-        "words_ahead": general.coverage.of_all(_met(own, general)) - theirs["coverage"] if general.picks else 0,
-        "topic_missed": ours["topic_missed"],
-        "like_the_general": is_like,
+        "topic_mentioned": ours["topic_mentioned"],
+        "like_a_sure_rule": alike * (general.log_odds > 0),
+        # Then it stands in for that other general rule, and not for this one.
+        "liker_another": (likest - floor) / (1 - floor) - alike if general.picks else 0,
     }
-
-
-def _met(own: Inquiry, general: Inquiry) -> frozenset[str]:
-    return general.coverage.met_in(f"{own.picks[0].chunk.path}\n{own.picks[0].text}")
 
 
 def _closeness(own: Inquiry, general: Inquiry, floor: float) -> float:

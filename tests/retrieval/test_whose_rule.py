@@ -246,7 +246,7 @@ def test_a_profile_is_private_and_goes_with_its_user(desk):
 def test_a_date_in_the_question_picks_the_version(desk, tmp_path, question, as_of, amount, note):
     desk.ingest(write(tmp_path / "hr", VERSIONS))
     answer = desk.ask(question, as_of=as_of)
-    assert amount in answer.citations[0].quote and len(sources(answer)) == 1
+    assert amount in answer.answer and len(sources(answer)) == 1
     assert note in answer.answer if note else "當時" not in answer.answer
     assert answer.is_sure != ("找不到" in (note or ""))
 

@@ -74,12 +74,12 @@ def _comparable(asked: list[Asked], group: Group) -> list[Asked]:
     if bounds[0].dimension != "duration":
         return alike
     topic = next((member.topic for member in group if member.topic), None)
+    calendars = {counts_in_months(bound.unit) for bound in bounds}
     if topic and (on_topic := [each for each in alike if each.topic == topic]):
-        return on_topic
+        return [each for each in on_topic if counts_in_months(each.quantity.unit) in calendars] or on_topic
     alike = [each for each in alike if not (topic and each.topic)]
     if max(bound.size for bound in bounds) < _SHORTEST_SCALE_OF_SERVICE:
         alike = [each for each in alike if each.topic != "service"]
-    calendars = {counts_in_months(bound.unit) for bound in bounds}
     if same_units := [each for each in alike if counts_in_months(each.quantity.unit) in calendars]:
         return [each for each in same_units if each.topic == "service"] or same_units
     # "5 days" is no answer to brackets of years, nor "2 years" to brackets of days.
