@@ -101,7 +101,10 @@ def answer_of(context: RunContext, started: Started, outcome: Outcome) -> Answer
     doubt = phrases.unsure_of_this if outcome.draft.text.startswith(phrases.unsure_of_this) else phrases.unsure
     unsure = Notice(code=UNSURE, message=doubt.rstrip(":："))
     conflict = Notice(code=CONFLICT, message=phrases.conflict)
-    own = ((_UNCITED, is_uncited), (unsure, is_unsure), (conflict, outcome.draft.is_disputed))
+    cited = zip(outcome.draft.cited, citations, strict=True)
+    is_misread = any(each.passage.doubtful_pages & {citation.page, None} for each, citation in cited)
+    picture = Notice(code="check_picture", message=phrases.check_picture)
+    own = (_UNCITED, is_uncited), (unsure, is_unsure), (conflict, outcome.draft.is_disputed), (picture, is_misread)
     return Answer(
         **dict(started),
         status=outcome.status,

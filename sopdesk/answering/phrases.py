@@ -45,6 +45,7 @@ class Phrases:
     of_that_day: str
     not_of_that_day: str
     conflict: str
+    check_picture: str
 
 
 PHRASES: dict[Language, Phrases] = {
@@ -87,6 +88,7 @@ PHRASES: dict[Language, Phrases] = {
         of_that_day="依據的是 {day} 當時有效的版本。",
         not_of_that_day="找不到 {day} 當時有效的版本，引用的是其他時期的規定。",
         conflict="另一份現行文件的規定不同，請向人資確認以何者為準。",
+        check_picture="引用的內容來自掃描影像，可能辨識有誤，請對照原圖。",
     ),
     "zh-Hans": Phrases(
         greeting="您好！请问想查哪一项规定？目前未配置语言模型，我会直接引用文件原文。",
@@ -127,6 +129,7 @@ PHRASES: dict[Language, Phrases] = {
         of_that_day="依据的是 {day} 当时有效的版本。",
         not_of_that_day="找不到 {day} 当时有效的版本，引用的是其他时期的规定。",
         conflict="另一份现行文件的规定不同，请向人事部门确认以哪份为准。",
+        check_picture="引用的内容来自扫描图像，可能识别有误，请对照原图。",
     ),
     "en": Phrases(
         greeting="Hello! Ask me about the company's rules. No language model is set, so I quote the documents.",
@@ -167,6 +170,7 @@ PHRASES: dict[Language, Phrases] = {
         of_that_day="This is from the edition in force on {day}.",
         not_of_that_day="I found no edition that was in force on {day}. This one is from another time.",
         conflict="Another document in force says otherwise. Ask HR which of them holds.",
+        check_picture="This is from a scan that may have been misread. Check it against the picture.",
     ),
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.sections import HEADING_SEPARATOR, TABLE_RULE, Section, Span, line_spans
 from sopdesk.text.sentences import CLAUSE_END, PHRASE_END, SENTENCE_END, WORD_END, cut
 
@@ -27,7 +28,7 @@ class Chunker:
         self, count_tokens: Callable[[Sequence[str]], list[int]], max_tokens: int, size: int, overlap: int
     ) -> None:
         """`size` and `overlap` are of a window's own text. With its headings it never passes `max_tokens`."""
-        self._count = count_tokens
+        self._count = lambda texts: count_tokens([*map(without_addresses, texts)])
         self._max_tokens = max_tokens
         self._size = min(size, max_tokens * 3 // 4)
         self._overlap = min(overlap, self._size // 2)
@@ -70,7 +71,7 @@ class Chunker:
 
     def _within_limit(self, text: str, spans: Sequence[Span], prefix: str) -> Iterator[Window]:
         """Pieces were counted apart. Count each window as it will be embedded, and halve the rare one that grew."""
-        windows = [Window(span, f"{prefix}\n{span.of(text)}") for span in spans]
+        windows = [Window(span, without_addresses(f"{prefix}\n{span.of(text)}")) for span in spans]
         for window, tokens in zip(windows, self._count([window.text for window in windows]), strict=True):
             if tokens <= self._max_tokens:
                 yield window

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.ingest.items import Content
+from sopdesk.parsing.archives import is_litter
 from sopdesk.parsing.isolation import require_size
 from sopdesk.read_limits import ReadLimits
 from sopdesk.text.fold import fold
-
-_LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information", "@eadir"})
 
 
 @dataclass
@@ -22,10 +21,6 @@ class Listing:
     files: list[Path] = field(default_factory=list)
     unlisted: dict[Path, str] = field(default_factory=dict)  # folders that could not be opened, and why
     links: list[Path] = field(default_factory=list)  # to other folders, which are not followed
-
-
-def is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _LITTER or name.lower().endswith((".tmp", "~"))
 
 
 def is_excluded(path: str, globs: Collection[str]) -> bool:

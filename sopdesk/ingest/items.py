@@ -25,3 +25,4 @@ class Item:
     renamed_from: str | None = None
     changes: tuple[str, ...] = ()  # made to its stored copy before it was read, and yet to be reported
     readers_before: list[str] | None = None  # if those changes narrowed it
+    may_lack_text: bool = False  # a wiki's export holds the pictures of its pages too

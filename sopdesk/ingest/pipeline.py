@@ -32,7 +32,7 @@ from sopdesk.store.editions import Edition, EditionContent
 from sopdesk.text.abbreviations import defined_abbreviations
 
 # Raise this when readers or chunking improve, and the next ingest reads unchanged files again.
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ class Ingestion:
                 item = self._narrow_first(item)
                 outcome = self._ingest(item, parser, partial(report, done, item), mistakes)
             except (InvalidInputError, ForbiddenError) as error:
-                outcome = FileOutcome(document=item.path, status="failed", reason=str(error), warnings=[*item.changes])
+                status: Status = "skipped" if item.may_lack_text and "no text" in str(error) else "failed"
+                outcome = FileOutcome(document=item.path, status=status, reason=str(error), warnings=[*item.changes])
             outcomes.append(outcome)
         removed = self._prune(plan) if prune else ()
         with self.database.reading() as connection:
@@ -99,17 +100,17 @@ class Ingestion:
             mistakes = readers.mistakes_in(connection, self.caller, self.groups)
             readable = rules.documents_in(connection, self.caller, self.knowledge_base)
             readers.foresee(connection, self.caller, documents.at(connection, readable, plan.items), self.groups)
-            for place, folder in plan.folders:
+            for place, prefix in plan.folders:
                 # A file that later appears in a narrowed folder, or is renamed there, must not be open to all.
-                sources.remember(connection, place.source.id, "folder_groups", place.prefix_of(folder), self.groups)
+                sources.remember(connection, place.id, "folder_groups", prefix, self.groups)
         return mistakes
 
     def _accept_applies_to(self, plan: Plan) -> list[str]:
         if self.applies_to is None:
             return []
         with self.database.writing() as connection:
-            for place, folder in plan.folders:
-                audiences.remember(connection, place.source.id, place.prefix_of(folder), self.applies_to)
+            for place, prefix in plan.folders:
+                audiences.remember(connection, place.id, prefix, self.applies_to)
             return slips_in(connection, self.caller, self.applies_to)
 
     def _narrow_first(self, item: Item) -> Item:
@@ -140,7 +141,7 @@ class Ingestion:
         edition = self._prepare(content, digest, parser, on_share)
         with self.database.writing() as connection:
             outcome = self._save(connection, item, edition, mistakes)
-            if self.on_saving:
+            if self.on_saving and not item.is_in_folder:
                 self.on_saving(connection, outcome)
         return outcome
 
@@ -251,10 +252,7 @@ class Ingestion:
                 gone = {
                     path: document_id
                     for path, document_id in sources.document_ids_by_path(connection, sweep.source.id).items()
-                    if document_id in prunable
-                    and path.startswith(sweep.prefix)
-                    and path not in sweep.present
-                    and (sweep.source.id, path) not in plan.items
+                    if document_id in prunable and sweep.has_lost(path) and (sweep.source.id, path) not in plan.items
                 }
                 removed = []
                 for path, document_id in gone.items():

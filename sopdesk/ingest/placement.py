@@ -74,9 +74,10 @@ def _take_over(connection: sa.Connection, other: Source, target: Place) -> None:
     if not (root.is_relative_to(target.root) or target.root.is_relative_to(root)):
         return
     held = sources.document_ids_by_path(connection, other.id)
-    is_one_file = list(held) == [root.name] and not Path(root).is_dir()
+    is_one_file = {path.partition("/")[0] for path in held} == {root.name} and not Path(root).is_dir()  # or an archive
+    base = root.parent if is_one_file else root
     for path, document_id in held.items():
-        location = root if is_one_file else root / path
+        location = base / path
         if location.is_relative_to(target.root):
             new_path = _relative(location, target.root) or location.name
             if documents.find_id(connection, target.source, new_path):
@@ -85,9 +86,9 @@ def _take_over(connection: sa.Connection, other: Source, target: Place) -> None:
                 documents.move(connection, document_id, target.source, new_path)
     for theirs, ours in zip(other.by_folder.values(), target.source.by_folder.values(), strict=True):
         for prefix, groups in sorted(theirs.items(), reverse=True):
-            if (root / prefix).is_relative_to(target.root):
-                ours.setdefault(_prefix(root / prefix, target.root), groups)
-            elif target.root.is_relative_to(root / prefix):
+            if (base / prefix).is_relative_to(target.root):
+                ours.setdefault(_prefix(base / prefix, target.root), groups)
+            elif target.root.is_relative_to(base / prefix):
                 ours.setdefault("", groups)
     if root.is_relative_to(target.root):
         sources.delete(connection, other.id)

@@ -5,17 +5,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from sopdesk.access.callers import checked_name
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest import llamaindex, placement
 from sopdesk.ingest.fetch import fetch, is_url, without_credentials
-from sopdesk.ingest.folders import as_text, is_excluded, is_litter, list_folder, read_file
+from sopdesk.ingest.folders import as_text, is_excluded, list_folder, read_file
 from sopdesk.ingest.items import Content, Item
 from sopdesk.ingest.llamaindex import LlamaDocument
 from sopdesk.ingest.report import FileOutcome, Status
-from sopdesk.parsing.readers import SUFFIXES
+from sopdesk.parsing import archives
+from sopdesk.parsing.archives import is_litter
+from sopdesk.parsing.isolation import require_size
+from sopdesk.parsing.readers import SUFFIXES, formats
 from sopdesk.read_limits import ReadLimits
 from sopdesk.store import documents, sources
 from sopdesk.store.database import Database
@@ -27,6 +30,7 @@ _LONGEST_URL_BYTES = 2500  # PostgreSQL cannot index a name that is much longer
 UPLOADS, _LLAMAINDEX = "uploads", "llamaindex"
 SAME_NAME = "Another file in this upload has the same name. Rename one."
 _LITTER = "Its name marks it as a hidden, temporary or lock file."
+_UNKNOWN = "Not a type that sopdesk reads."
 _EXCLUDED, _STILL_STORED = "It is excluded.", " Its stored copy answers until it is pruned."
 
 
@@ -49,12 +53,18 @@ class Sweep:
     prefix: str
     present: frozenset[str]
 
+    def has_lost(self, path: str) -> bool:
+        """What is in an archive is left to that archive's own sweep, as it may not have opened."""
+        archive = re.search(rf"(?i){re.escape(archives.SUFFIX)}(?=/)", path[len(self.prefix) :])
+        is_in_one = archive and path[: len(self.prefix) + archive.end()] in self.present
+        return path.startswith(self.prefix) and path not in self.present and not is_in_one
+
 
 @dataclass
 class Plan:
     items: dict[tuple[str, str], Item] = field(default_factory=dict)  # by source and path, so each goes in once
     sweeps: list[Sweep] = field(default_factory=list)
-    folders: list[tuple[placement.Place, Path]] = field(default_factory=list)
+    folders: list[tuple[Source, str]] = field(default_factory=list)  # each with its documents' prefix
     outcomes: list[FileOutcome] = field(default_factory=list)  # those already settled
 
 
@@ -108,17 +118,17 @@ class Planner:
         with self.database.writing() as connection:
             place = placement.place(connection, self.knowledge_base_id, folder, name)
             own_sources = placement.named_folders_within(connection, self.knowledge_base_id, folder)
-        self._plan.folders.append((place, folder))
+        self._plan.folders.append((place.source, place.prefix_of(folder)))
         listing = list_folder(folder, leave_out=own_sources)
         excluded = {file for file in listing.files if self._is_excluded(place, folder, file)}
         readable = {file for file in listing.files if file.suffix.lower() in SUFFIXES} - excluded
         for file in listing.files:
             if file in excluded:
-                self._exclude(place, file)
+                self._exclude(place.source, place.path_of(file))
             elif file in readable:
                 self._add_file(place, file, is_in_folder=True)
             else:
-                self._settle(place.path_of(file), "skipped", "Not a type that sopdesk reads. Name it alone to try it.")
+                self._settle(place.path_of(file), "skipped", f"{_UNKNOWN} Name it alone to try it.")
         for link in listing.links:
             self._settle(place.path_of(link), "skipped", "A link to a folder. Ingest that folder itself.")
         for unlisted, why in listing.unlisted.items():
@@ -135,13 +145,15 @@ class Planner:
     def _is_excluded(self, place: placement.Place, folder: Path, path: Path) -> bool:
         return is_excluded(place.path_of(path).removeprefix(place.prefix_of(folder)), self.exclude)
 
-    def _exclude(self, place: placement.Place, file: Path) -> None:
+    def _exclude(self, source: Source, path: str) -> None:
         with self.database.reading() as connection:
-            is_stored = documents.find_id(connection, place.source, place.path_of(file))
-        self._settle(place.path_of(file), "skipped", _EXCLUDED + (_STILL_STORED if is_stored else ""))
+            is_stored = documents.find_id(connection, source, path)
+        self._settle(path, "skipped", _EXCLUDED + (_STILL_STORED if is_stored else ""))
 
     def _add_file(self, place: placement.Place, file: Path, is_in_folder: bool) -> None:
         path = place.path_of(file)
+        if self._add_archive(place.source, path, file, is_named=not is_in_folder):
+            return
         self._add(
             Item(
                 place.source,
@@ -163,8 +175,49 @@ class Planner:
             self._settle(path, "skipped", _EXCLUDED)
         elif (source.id, path) in self._plan.items:
             self._settle(path, "failed", SAME_NAME)
-        else:
+        elif not self._add_archive(source, path, upload.data, is_named=True):
             self._add(Item(source, path, partial(Content, upload.data, parts[-1])))
+
+    def _add_archive(self, source: Source, path: str, content: bytes | Path, is_named: bool) -> bool:
+        """Whether it is one. It is read like a folder of its name."""
+        if not path.lower().endswith(archives.SUFFIX):
+            return False
+        try:
+            require_size(len(content) if isinstance(content, bytes) else content.stat().st_size, self.limits)
+            if (isinstance(content, Path) and not content.is_file()) or (
+                entries := archives.entries_of(content, self.limits)
+            ) is None:
+                return False
+        except (InvalidInputError, OSError) as error:
+            self._settle(
+                path,
+                "failed",
+                str(error) if isinstance(error, InvalidInputError) else f"It could not be opened: {error.strerror}.",
+            )
+            return True
+        present = set()
+        for entry in entries:
+            inner, suffix = f"{path}/{entry.path}", PurePosixPath(entry.path).suffix.lower()
+            if is_excluded(entry.path, self.exclude):
+                self._exclude(source, inner)
+            elif suffix not in SUFFIXES:
+                self._settle(inner, "skipped", _UNKNOWN)
+            elif inner in present:
+                self._settle(inner, "failed", "Another file in the archive has the same name. Rename one.")
+            else:
+                present.add(inner)
+                load, is_a_picture = partial(_content_of, entry, self.limits), suffix in formats.IMAGE_SUFFIXES
+                self._add(
+                    Item(
+                        source, inner, load, source.default_groups(inner), is_in_folder=True, may_lack_text=is_a_picture
+                    )
+                )
+        if not present:
+            self._settle(path, "failed" if is_named else "skipped", "The archive holds no documents.")
+        else:
+            self._plan.sweeps.append(Sweep(source, f"{path}/", frozenset(present)))
+            self._plan.folders += [(source, f"{path}/")] * is_named
+        return True
 
     def _add_read(self, read: Sequence[LlamaDocument]) -> None:
         for stranger in (given for given in read if not isinstance(given, LlamaDocument)):
@@ -187,6 +240,10 @@ class Planner:
 
     def _settle(self, document: str, status: Status, reason: str) -> None:
         self._plan.outcomes.append(FileOutcome(document=document, status=status, reason=reason))
+
+
+def _content_of(entry: archives.Entry, limits: ReadLimits) -> Content:
+    return Content(entry.read(limits), entry.path.rpartition("/")[2])
 
 
 def upload_path(name: str) -> str:

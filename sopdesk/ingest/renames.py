@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from sopdesk.access.callers import Caller
 from sopdesk.errors import InvalidInputError
 from sopdesk.ingest import audiences
 from sopdesk.ingest.items import Item
+from sopdesk.parsing import archives
 from sopdesk.store import documents, editions, sources
 from sopdesk.store.database import Database
 from sopdesk.store.sources import Source
@@ -30,7 +32,16 @@ def follow_renames(
         with database.reading() as connection:
             held = sources.document_ids_by_path(connection, source.id)
         new = [item for item in items if item.source.id == source.id and item.path not in held]
-        gone = {id_: path for path, id_ in held.items() if new and _is_gone(source, path)}
+        listed = {item.path for item in items if item.source.id == source.id}
+        opened = {_archive_of(path) for path in listed} - {None}
+        gone = {
+            id_: path
+            for path, id_ in held.items()
+            if new
+            and path not in listed
+            and (_archive_of(path) in opened or _is_gone(source, _archive_of(path) or path))
+            and _is_gone(source, path)
+        }
         if not gone:
             continue
         digests = [_digest(item) for item in new]
@@ -55,6 +66,10 @@ def follow_renames(
         for key in ((source.id, item.path) for item in new):
             changed[key] = replace(changed[key], default_groups=source.default_groups(key[1]))
     return [changed.get((item.source.id, item.path), item) for item in items]
+
+
+def _archive_of(path: str) -> str | None:
+    return inside[0] if (inside := re.match(rf"(?i).*?{re.escape(archives.SUFFIX)}(?=/)", path)) else None
 
 
 def _is_gone(source: Source, path: str) -> bool:

@@ -15,6 +15,7 @@ from sopdesk.ingest.fetch import is_url, without_credentials
 from sopdesk.ingest.planning import SAME_NAME, UPLOADS, Upload, upload_path
 from sopdesk.ingest.report import FileOutcome, IngestReport
 from sopdesk.ingest.succession import ONE_FILE
+from sopdesk.parsing import archives
 from sopdesk.settings import Day, Settings, checked_day
 from sopdesk.store import documents, jobs, runs, tables
 from sopdesk.store.database import Database
@@ -113,7 +114,7 @@ class Jobs:
             latest = {row.name: row for row in connection.execute(query.order_by(all_jobs.number))}.values()
         waiting = [row for row in latest if row.outcome is None and row.finished_at is None]
         return RecentUploads(
-            failures=[row.outcome for row in latest if row.outcome and row.outcome["status"] == "failed"],
+            failures=[each for row in latest for each in _outcomes(row.outcome) if each["status"] == "failed"],
             waiting=len(waiting),
             holdups=sorted({row.error for row in waiting if row.error}),
         )
@@ -139,7 +140,11 @@ class Jobs:
         """Whoever sends it can be asked only now."""
         uploads = [upload_path(each.name) for each in inputs if isinstance(each, Upload)]
         urls = [without_credentials(each) for each in inputs if isinstance(each, str) and is_url(each)]
-        named = rules.readable_documents(self._caller, [base]) & tables.documents.c.path.in_([*uploads, *urls])
+        path = tables.documents.c.path
+        inside = [
+            path.startswith(f"{each}/", autoescape=True) for each in uploads if each.lower().endswith(archives.SUFFIX)
+        ]
+        named = rules.readable_documents(self._caller, [base]) & sa.or_(path.in_([*uploads, *urls]), *inside)
         stored = [each for each in documents.load(connection, named) if each.source in (UPLOADS, each.document)]
         readers.foresee(connection, self._caller, stored, groups)
 
@@ -193,7 +198,12 @@ def _file_rows(inputs: Iterable[Upload | str]) -> list[dict[str, Any]]:
     return rows
 
 
+def _outcomes(stored: dict[str, Any] | None) -> list[Any]:
+    """An archive's further files stand under "more"."""
+    return [stored, *stored.get("more", ())] if stored else []
+
+
 def _job(connection: sa.Connection, row: sa.RowMapping) -> Job:
-    files = [file["outcome"] for file in jobs.files_of(connection, row["id"]) if file["outcome"]]
+    files = [each for file in jobs.files_of(connection, row["id"]) for each in _outcomes(file["outcome"])]
     done = row["total"] if row["status"] == "done" else round(row["done"], 2)
     return Job.model_validate({**row, "job_id": row["id"], "files": files, "done": done})

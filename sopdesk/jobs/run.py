@@ -86,13 +86,14 @@ class JobRun:
         for file in (file for file in files if file["outcome"] is None):
             self._report(Progress(file["name"], file["position"], len(files)))
             if file["attempts"] < MOST_ATTEMPTS:
-                outcome = self._ingest_file(file)
+                outcomes = self._ingest_file(file)
             else:
-                outcome = FileOutcome(document=file["name"], status="failed", reason=_KILLED_THE_SERVER)
+                outcomes = [FileOutcome(document=file["name"], status="failed", reason=_KILLED_THE_SERVER)]
             with self.database.writing() as connection:
-                self._settle(file["position"], connection, outcome)
+                self._settle(file["position"], connection, *outcomes)
 
-    def _ingest_file(self, file: sa.RowMapping) -> FileOutcome:
+    def _ingest_file(self, file: sa.RowMapping) -> list[FileOutcome]:
+        """An archive has many. It is settled at its end, and after a crash finds its first files unchanged."""
         position, options = file["position"], self.job["options"]
         with self.database.writing() as connection:
             self._hold(connection)
@@ -110,14 +111,14 @@ class JobRun:
             on_saving=partial(self._settle, position),
             applies_to=options.get("applies_to"),
         )
-        [outcome] = ingestion.run(
+        outcomes = ingestion.run(
             [data.decode() if file["is_url"] else Upload(file["name"], data)],
             self.parser,
-            lambda now: self._report(Progress(now.document, position + now.done, self.job["total"])),
+            lambda now: self._report(Progress(now.document, position + now.done / now.total, self.job["total"])),
             allow_private=self.settings.allow_private_urls,
         ).files
         self._in_hand = None
-        return outcome
+        return outcomes
 
     def _caller(self, connection: sa.Connection) -> Caller:
         """A key's user with the rights that they have now. The provider cannot be asked again."""
@@ -125,9 +126,10 @@ class JobRun:
         user = None if sent["name"].startswith(FROM_PROVIDER) else users.load(connection, sent["name"])
         return user.as_caller() if user else Caller(**{**sent, "groups": tuple(sent["groups"])})
 
-    def _settle(self, position: int, connection: sa.Connection, outcome: FileOutcome) -> None:
+    def _settle(self, position: int, connection: sa.Connection, first: FileOutcome, *more: FileOutcome) -> None:
         self._hold(connection)
-        jobs.settle_file(connection, self.job["id"], position, outcome.model_dump())
+        outcome = first.model_dump() | ({"more": [each.model_dump() for each in more]} if more else {})
+        jobs.settle_file(connection, self.job["id"], position, outcome)
 
     def _hold(self, connection: sa.Connection) -> None:
         if not jobs.renew(connection, self.lease, **self._progress):

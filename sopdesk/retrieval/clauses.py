@@ -14,6 +14,7 @@ from sopdesk.store import chunks, tables
 from sopdesk.store.chunks import Chunk
 from sopdesk.store.scope import Scope, visible_documents
 from sopdesk.store.verified import Clause, Place
+from sopdesk.text.addresses import ADDRESS, without_addresses
 from sopdesk.text.fold import fold
 from sopdesk.text.markers import leading_marker
 from sopdesk.text.sections import Span, line_spans
@@ -57,7 +58,9 @@ class Clauses:
                 now = clause_at(chunk, span)
                 # A line that is added before its start or after its end may well be an exception to it.
                 has_grown = (place.is_first and not now.place.is_first) or (place.is_last and not now.place.is_last)
-                is_same = now.text == clause.text and now.place.headings == place.headings
+                is_same = (
+                    clause.text in (now.text, without_addresses(now.text)) and now.place.headings == place.headings
+                )
                 if is_same and not has_grown and _whole_sentences(text, span) == span:
                     return self.passage(chunk, span)
         return None
@@ -120,10 +123,11 @@ def _headings_of(chunk: Chunk) -> list[str]:
 
 
 def _occurrences(words: str, text: str) -> Iterator[Span]:
-    start = text.find(words)
-    while start >= 0:
-        yield Span(start, start + len(words))
-        start = text.find(words, start + 1)
+    """A clause that was stored without its links' addresses is the same with them."""
+    pieces = re.split(r"(?=\n| \|)", words) if ADDRESS.search(text) else [words]
+    pattern = "".join(f"{re.escape(piece)}(?:{ADDRESS.pattern})*" for piece in pieces if piece)
+    for found in re.finditer(f"(?=({pattern}))", text) if pieces[0] in text else ():
+        yield Span(*found.span(1))
 
 
 def _whole_sentences(text: str, span: Span) -> Span:

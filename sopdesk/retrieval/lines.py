@@ -10,6 +10,7 @@ from sopdesk.retrieval.query import Query
 from sopdesk.retrieval.weights import Signals, log_shares, score
 from sopdesk.retrieval.windows import Window
 from sopdesk.store.chunks import Chunk
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.rules import has_figure, is_caption, is_lead_in, is_question, pieces_of
 from sopdesk.text.sections import Section, Span, line_spans
 from sopdesk.text.terms import terms
@@ -76,12 +77,13 @@ def _lines(query: Query, window: Window, coverage: Coverage) -> Iterator[Line]:
     text, every = window.chunk.section.text, _units(query, window)
     covered = [coverage.of_seen(coverage.met_in(_under_what_heads_it(window.chunk.section, span))) for span, _ in every]
     newly_asked = query.own_terms.keys() - set(terms(query.topic)) if query.topic else set()
-    total, best = sum(span.end - span.start for span, _ in every), window.members[0].chunk.span
+    lengths = {span: len(without_addresses(span.of(text))) or 1 for span, _ in every}
+    total, best = sum(lengths[span] for span, _ in every), window.members[0].chunk.span
     for (span, case), its in zip(every, covered, strict=True):
         line, length = span.of(text), span.end - span.start
         signals = {
             "window": window.share,
-            "part": log(length / total),
+            "part": log(lengths[span] / total),
             "in_best_chunk": max(0, min(span.end, best.end) - max(span.start, best.start)) / length,
             "coverage": its,
             "new_words": coverage.of_seen(coverage.met_in(line) & newly_asked),

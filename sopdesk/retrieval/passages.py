@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.markers import is_list_item
 from sopdesk.text.sections import TABLE_RULE, Section, Span, line_spans
 from sopdesk.text.sentences import sentence_spans
@@ -11,13 +12,19 @@ PASSAGE_BYTES = 1500
 
 
 def widen(section: Section, match: Span, taken: Sequence[Span] = (), size: int = PASSAGE_BYTES) -> Span:
-    """As much around the match as fits, in whole lines if possible, short of passages that were already taken."""
+    """As much around the match as fits, in whole lines if possible, short of passages that were already taken.
+
+    Addresses count towards a passage, which is shown, and not towards a smaller window, which is only ranked.
+    """
     floor = max((span.end for span in taken if span.end <= match.start), default=0)
     ceiling = min((span.start for span in taken if span.start >= match.end), default=len(section.text))
     text = section.text
 
     def fits(start: int, end: int) -> bool:
-        return floor <= start and end <= ceiling and len(section.excerpt(Span(start, end)).encode()) <= size
+        shown = section.excerpt(Span(start, end)) if floor <= start and end <= ceiling else None
+        return (
+            shown is not None and len((shown if size == PASSAGE_BYTES else without_addresses(shown)).encode()) <= size
+        )
 
     if fits(0, len(text)):
         return Span(0, len(text))

@@ -60,6 +60,7 @@ class Passage(SourceFields, frozen=True):
     score: float
     explanation: Explanation | None = Field(default=None, exclude_if=lambda value: value is None)
     pages: tuple[tuple[int, int], ...] = Field(default=(), exclude=True)  # (offset in `text`, page) wherever it changes
+    doubtful_pages: frozenset[int | None] = Field(default=frozenset(), exclude=True)  # of a scan
 
 
 class SearchResult(BaseModel, frozen=True):

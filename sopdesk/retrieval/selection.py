@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from sopdesk.parsing.doubts import doubtful_pages
 from sopdesk.retrieval.passages import widen
 from sopdesk.retrieval.results import Explanation, Passage
 from sopdesk.retrieval.weights import log_sum
@@ -74,6 +75,7 @@ def passage_of(chunk: Chunk, span: Span, base_names: Mapping[str, str], matched_
         section=section.path,
         page=section.page_at(matched_at),
         applies_to=tuple(chunk.applies_to or ()),
+        doubtful_pages=frozenset(doubtful_pages(chunk.warnings)),
         text=text,
         score=0,
         pages=tuple((offset + shift, page) for offset, page in section.pages if offset < span.end),

@@ -12,6 +12,7 @@ from sopdesk.retrieval.passages import widen
 from sopdesk.retrieval.query import Query
 from sopdesk.retrieval.weights import Signals, log_shares, log_sum, score
 from sopdesk.store.chunks import Chunk
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.sections import Span, line_spans
 from sopdesk.text.tables import in_words
 from sopdesk.text.wording import in_words_of
@@ -96,5 +97,5 @@ def _text_of(window: Window, coverage: Coverage) -> str:
         elif not section.text.startswith("|", line.start) or not section.tables:
             lines.append(line.of(section.text))
     rows.sort(key=lambda row: -coverage.of_seen(coverage.met_in(row)))
-    text = "\n".join([*lines, *rows]) or window.span.of(section.text)
+    text = without_addresses("\n".join([*lines, *rows]) or window.span.of(section.text))
     return f"{window.chunk.path}\n{text.encode()[: WINDOW_BYTES + 100].decode(errors='ignore')}"

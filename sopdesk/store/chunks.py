@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sopdesk.store.scope import Scope, visible_editions
 from sopdesk.store.tables import chunks, documents, editions, sections
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.sections import HEADING_SEPARATOR, Section, Span
 
 VECTOR_TYPE = np.dtype("<f4")
@@ -19,6 +20,7 @@ CHUNKS_TO_DOCUMENTS = chunks.join(sections).join(editions).join(documents)
 _ORIGIN = (
     *editions.c["title", "number", "effective_from", "document_id"],
     *documents.c["path", "knowledge_base_id", "applies_to"],
+    editions.c.warnings,
 )
 _MOST_SECTIONS = 2000
 
@@ -44,10 +46,12 @@ class Chunk:
     document: str
     knowledge_base_id: str
     applies_to: Sequence[str] | None = None
+    warnings: Sequence[str] = ()  # of its edition
 
     @cached_property
     def text(self) -> str:
-        return self.section.excerpt(self.span)
+        """For ranking."""
+        return without_addresses(self.section.excerpt(self.span)) or " "
 
     @cached_property
     def path(self) -> str:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sopdesk.store import chunks, tables
 from sopdesk.store.chunks import Chunk
 from sopdesk.store.scope import Scope, visible_editions
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.markers import leading_marker
 from sopdesk.text.sections import Span
 
@@ -105,6 +106,6 @@ def _are_for_the_same_people(one: Chunk, other: Chunk) -> bool:
 def _key_of(sides: Iterable[Side]) -> str:
     """Without a clause's number, which changes with edits elsewhere."""
     bare = ((side, side.text[marker.end :] if (marker := leading_marker(side.text)) else side.text) for side in sides)
-    return sha256(repr([(side.chunk.document_id, "".join(text.split())) for side, text in bare]).encode()).hexdigest()[
-        :32
-    ]
+    return sha256(
+        repr([(side.chunk.document_id, "".join(without_addresses(text).split())) for side, text in bare]).encode()
+    ).hexdigest()[:32]

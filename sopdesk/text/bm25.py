@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.markers import clause_number
 from sopdesk.text.sections import Section, Span
 from sopdesk.text.terms import terms
@@ -22,7 +23,7 @@ def clause_term(number: str) -> str:
 
 def chunk_vector(title: str, path: str, section: Section, span: Span) -> dict[int, float]:
     heading_terms, heading_bytes = _heading_terms(section.context(title, path))
-    body = section.excerpt(span)
+    body = without_addresses(section.excerpt(span))
     return term_weights([*heading_terms, *terms(body)], (heading_bytes + len(body.encode())) / _TYPICAL_BYTES)
 
 

@@ -45,6 +45,7 @@ _CIRCLED = {ord(first) + n: ord("⑴") + n for first, many in (("①", 20), ("�
 _LABELS = "|".join(
     (
         f"^{LIST_MARKER}",
+        r"<(?:https?://|mailto:|tel:)[^\s<>]+>",
         rf"第 ?(?:{NUMBER})(?:[-.][0-9]{{1,3}})?(?![0-9]|{_HAN_DIGIT}| ?(?:职?[级等]|[至到~-] ?第? ?{_N} ?职?[级等]))"
         rf"(?: ?条之 ?{_N})?",
         r"(?:(?<![a-z])(?:article|section|chapter|clause|page|step|form|rule|no\.)|[§#]) ?[0-9][0-9.-]{0,12}",

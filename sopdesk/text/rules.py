@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
 
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.brackets import is_label
 from sopdesk.text.fold import fold
 from sopdesk.text.markers import is_list_item
@@ -41,7 +42,7 @@ class Rule:
 
 
 def has_figure(text: str) -> bool:
-    return bool(_FIGURE.search(fold(_NUMBERED.sub("", text))))
+    return bool(_FIGURE.search(fold(_NUMBERED.sub("", without_addresses(text)))))
 
 
 def list_items(text: str) -> int:
@@ -57,15 +58,16 @@ def has_steps(section: Section) -> bool:
 
 
 def is_question(line: str) -> bool:
-    return bool(_QUESTION.match(fold(line))) and not line.startswith("|")
+    return bool(_QUESTION.match(fold(without_addresses(line)))) and not line.startswith("|")
 
 
 def is_lead_in(line: str) -> bool:
-    return line.endswith((":", "："))
+    return without_addresses(line).endswith((":", "："))
 
 
 def is_caption(line: str) -> bool:
     """A short line that heads the next without being a heading."""
+    line = without_addresses(line)
     is_short = 0 < len(line.encode()) <= _CAPTION and not is_list_item(line)
     return is_short and (line[-1].isalnum() or line[-1] in "】]")
 
@@ -83,7 +85,8 @@ def pieces_of(text: str, line: Span) -> list[Span]:
         return [line]
     pieces: list[Span] = []
     for sentence in sentence_spans(text, line):
-        if pieces and (_size(text, pieces[-1]) < _PIECE or _QUALIFIES.match(fold(sentence.of(text)[:30]))):
+        goes_on = not _size(text, sentence) or _QUALIFIES.match(fold(sentence.of(text)[:30]))
+        if pieces and (goes_on or _size(text, pieces[-1]) < _PIECE):
             sentence = Span(pieces.pop().start, sentence.end)
         pieces.append(sentence)
     return pieces
@@ -176,4 +179,4 @@ def _kind(line: str) -> str:
 
 
 def _size(text: str, span: Span) -> int:
-    return len(span.of(text).encode())
+    return len(without_addresses(span.of(text)).encode())

@@ -7,7 +7,7 @@ from sopdesk.text.sections import Span
 _CLOSERS = "\"'”’」』）)"
 # A full stop ends a sentence only after a word of some length: not after "1.", "U.S." or "No."
 SENTENCE_END = re.compile(
-    rf"[。！？]+[{_CLOSERS}]*|(?:(?<=[\w{_CLOSERS}%]{{3}})\.|(?<=\b[a-z]{{2}})\.|[!?])[{_CLOSERS}]*(?= [^a-z])"
+    rf"[。！？]+[{_CLOSERS}]*|(?:(?<=[\w{_CLOSERS}%]{{3}})\.|(?<=\b[a-z]{{2}})\.|[!?])[{_CLOSERS}]*(?= [^a-z<])"
 )
 CLAUSE_END = re.compile(r"；|;(?= )")
 PHRASE_END = re.compile(r"[，、：]|[,:|](?= )")

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import Stemmer
 
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.fold import HAN, fold
 from sopdesk.text.numerals import arabic_numerals
 
@@ -33,7 +34,7 @@ def _stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     found = []
     previous, previous_is_character = "", False
-    for character, number, word in _TOKEN.findall(arabic_numerals(fold(text))):
+    for character, number, word in _TOKEN.findall(arabic_numerals(fold(without_addresses(text)))):
         unit = character or number
         if unit:
             found.append(unit)

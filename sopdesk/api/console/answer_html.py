@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from sopdesk.api.console.lines_html import is_row, row_html, table_html
+from sopdesk.api.console.lines_html import is_row, linked, row_html, table_html
 from sopdesk.retrieval.results import Notice
 from sopdesk.text.sections import TABLE_RULE
 from sopdesk.text.tables import CELL_BORDER
@@ -77,9 +77,9 @@ def _inline(text: str, cited: int, unchecked: Collection[str]) -> Markup:
             shown = Markup('<button type="button" class="cite" data-cite="{0}">[{0}]</button>').format(int(found[1]))
         else:
             continue
-        parts += [text[position : found.start()], shown]
+        parts += [linked(text[position : found.start()]), shown]
         position = found.end()
-    return Markup("").join([*parts, text[position:]])
+    return Markup("").join([*parts, linked(text[position:])])
 
 
 def _whole(figure: str) -> str:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 
+from sopdesk.text.addresses import ADDRESS
 from sopdesk.text.sections import TABLE_RULE, Span, line_spans
 from sopdesk.text.tables import cells_of
 
@@ -20,9 +21,9 @@ def lines_html(text: str, marked: Sequence[Span] = ()) -> Markup:
         html, position = Markup(""), line.start
         for mark in marks_in(line):
             start, end = max(position, mark.start), min(line.end, max(position, mark.end))
-            html += Markup("{}<mark>{}</mark>").format(text[position:start], text[start:end])
+            html += Markup("{}<mark>{}</mark>").format(linked(text[position:start]), linked(text[start:end]))
             position = end
-        return Markup("<p>{}{}</p>").format(html, text[position : line.end])
+        return Markup("<p>{}{}</p>").format(html, linked(text[position : line.end]))
 
     parts: list[Markup] = []
     for are_rows, run in groupby(line_spans(text), lambda line: is_row(line.of(text))):
@@ -32,12 +33,22 @@ def lines_html(text: str, marked: Sequence[Span] = ()) -> Markup:
             continue
         is_rule = [bool(TABLE_RULE.fullmatch(line.of(text))) for line in lines]
         rows = [
-            row_html(line.of(text), is_header, Markup("<mark>{}</mark>").format if marks_in(line) else escape)
+            row_html(line.of(text), is_header, _marked if marks_in(line) else linked)
             for line, this_is_rule, is_header in zip(lines, is_rule, [*is_rule[1:], False], strict=True)
             if not this_is_rule
         ]
         parts.append(table_html(rows))
     return Markup("").join(parts)
+
+
+def linked(text: str) -> Markup:
+    """An address is shown in full, so that nobody is led somewhere unawares. `ADDRESS` matches only safe schemes."""
+    link = Markup(' <a class="address" href="{0}" target="_blank" rel="noopener noreferrer">{0}</a>')
+    return Markup("").join(link.format(part) if at % 2 else escape(part) for at, part in enumerate(ADDRESS.split(text)))
+
+
+def _marked(cell: str) -> Markup:
+    return Markup("<mark>{}</mark>").format(linked(cell))
 
 
 def is_row(line: str) -> bool:

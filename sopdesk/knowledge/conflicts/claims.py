@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sopdesk.retrieval.glossary import Glossary, expansions, starter_glossary
 from sopdesk.store.chunks import Chunk
 from sopdesk.store.conflicts import Side
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.audiences import audiences_in
 from sopdesk.text.brackets.topics import topic_after, topic_before
 from sopdesk.text.dates import find_periods, is_stamp
@@ -145,7 +146,9 @@ def claims_in(chunk: Chunk) -> list[Claim]:
     end = len(text) if (end := text.find("\n", chunk.span.end)) < 0 else end
     for line in line_spans(text, Span(start, end)):
         if table := section.table_at(line.start):
-            found.append(Claim(Side(chunk, line), in_words(table.header.of(text), line.of(text)), ""))
+            found.append(
+                Claim(Side(chunk, line), without_addresses(in_words(table.header.of(text), line.of(text))), "")
+            )
         elif not text.startswith("|", line.start) and not is_stamp(line.of(text)):
             pieces = [piece for each in sentence_spans(text, line) for piece in cut(text, each, CLAUSE_END)]
             found += [Claim(Side(chunk, each), _unmarked(each.of(text)), _lead_in(text, line)) for each in pieces]
@@ -161,6 +164,7 @@ def _lead_in(text: str, line: Span) -> str:
 
 
 def _unmarked(line: str) -> str:
+    line = without_addresses(line)
     return (line[marker.end :] if (marker := leading_marker(line)) else line.removeprefix("- ")).strip()
 
 

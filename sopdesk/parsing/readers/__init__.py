@@ -8,13 +8,14 @@ from sopdesk.parsing.readers import formats
 from sopdesk.parsing.readers.formats import Format
 from sopdesk.read_limits import ReadLimits
 
-SUFFIXES = frozenset({".pdf"}).union(
+SUFFIXES = frozenset({".pdf", ".zip"}).union(
     formats.WORD_SUFFIXES,
     formats.SHEET_SUFFIXES,
     formats.SLIDE_SUFFIXES,
     formats.IMAGE_SUFFIXES,
     formats.HTML_SUFFIXES,
     formats.MARKDOWN_SUFFIXES,
+    formats.MAIL_SUFFIXES,
     formats.TEXT_SUFFIXES,
 )
 _XML_CONVERSIONS = {Format.WORD_XML: "docx", Format.SHEET_XML: "xlsx", Format.SLIDES_XML: "pptx"}
@@ -53,6 +54,10 @@ def _read_as(kind: Format, data: bytes, limits: ReadLimits, charset: str | None)
         from sopdesk.parsing.readers.image import read_image
 
         return read_image(data, limits)
+    if kind is Format.MAIL:
+        from sopdesk.parsing.readers.mail import read_eml
+
+        return read_eml(data, limits)
     if kind in (Format.ZIP, Format.COMPOUND, Format.RTF, *_XML_CONVERSIONS):
         from sopdesk.parsing.readers import office
 

@@ -14,7 +14,7 @@ _POWERPOINT_IS_ENCRYPTED = b"\xdf\xc4\xd1\xf3"
 
 
 def legacy_kind(data: bytes) -> tuple[str, bool]:
-    """The file's true extension (doc, xls or ppt), and whether it is encrypted, which only a workbook may be."""
+    """The file's true extension (doc, xls, ppt or msg), and whether it is encrypted, which only a workbook may be."""
     try:
         with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_FATAL) as container:
             kind, is_locked = _inspect(container)
@@ -35,6 +35,8 @@ def _damaged() -> UnreadableDocumentError:
 def _inspect(container: "olefile.OleFileIO[str]") -> tuple[str, bool]:
     if container.exists("EncryptedPackage"):
         return "", True
+    if container.exists("__properties_version1.0"):
+        return "msg", False
     if container.exists("WordDocument"):
         (flags,) = struct.unpack_from("<H", container.openstream("WordDocument").read(12), 10)
         return "doc", bool(flags & _WORD_IS_ENCRYPTED)
@@ -45,7 +47,9 @@ def _inspect(container: "olefile.OleFileIO[str]") -> tuple[str, bool]:
         container.openstream("PowerPoint Document")  # shows whether it is cut short
         user = container.openstream("Current User").read(16) if container.exists("Current User") else b""
         return "ppt", user.endswith(_POWERPOINT_IS_ENCRYPTED) or container.exists("EncryptedSummary")
-    raise UnreadableDocumentError("it is damaged, or not a Word, Excel or PowerPoint file; save it as PDF or DOCX")
+    raise UnreadableDocumentError(
+        "it is damaged, or not a Word, Excel, PowerPoint or Outlook file; save it as PDF or DOCX"
+    )
 
 
 def _has_password_record(workbook: bytes) -> bool:

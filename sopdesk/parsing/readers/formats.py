@@ -11,6 +11,7 @@ class Format(Enum):
     COMPOUND = auto()  # Office before 2007, and any Office file with a password
     RTF = auto()
     WEB_ARCHIVE = auto()
+    MAIL = auto()
     HTML = auto()
     WORD_XML = auto()
     SHEET_XML = auto()
@@ -20,12 +21,13 @@ class Format(Enum):
     TEXT = auto()
 
 
-WORD_SUFFIXES = frozenset({".docx", ".docm", ".dotx", ".doc", ".dot", ".odt", ".rtf"})
-SHEET_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xltx", ".xls", ".ods", ".csv", ".tsv"})
-SLIDE_SUFFIXES = frozenset({".pptx", ".pptm", ".ppsx", ".potx", ".ppt", ".pps", ".odp"})
+WORD_SUFFIXES = frozenset({".docx", ".docm", ".dotx", ".doc", ".dot", ".odt", ".rtf", ".wps", ".wpt"})
+SHEET_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xltx", ".xls", ".ods", ".et", ".ett", ".csv", ".tsv"})
+SLIDE_SUFFIXES = frozenset({".pptx", ".pptm", ".ppsx", ".potx", ".ppt", ".pps", ".odp", ".dps", ".dpt"})
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp"})
 HTML_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".mht", ".mhtml"})
 MARKDOWN_SUFFIXES = frozenset({".md", ".markdown"})
+MAIL_SUFFIXES = frozenset({".eml", ".msg"})
 TEXT_SUFFIXES = frozenset({".txt", ".text"})
 
 _SIGNATURES = (
@@ -51,8 +53,15 @@ def detect(data: bytes, suffix: str) -> Format:
             return found
     # Markup is ASCII in every encoding, once the NULs of UTF-16 are gone.
     head = data[:16384].replace(b"\x00", b"").decode("latin-1").lstrip("\xef\xbb\xbf\xff\xfe \t\r\n")
-    if re.match(r"[\w-]+:", head) and re.search(r"^content-type:\s{0,9}multipart/related", head, re.I | re.M):
-        return Format.WEB_ARCHIVE
+    if re.match(r"[\w-]+:|From \S+ ", head):
+        names = set(re.findall(r"(?m)^([\w-]+):", re.split(r"\r?\n\r?\n", head.lower())[0]))
+        is_related = re.search(r"^content-type:\s{0,9}multipart/related", head, re.I | re.M)
+        # A memo's "To:" and "From:" make no mail, and a saved page has all of a mail's headers but a recipient.
+        is_sent = "from" in names and names & {"mime-version", "received", "message-id"}
+        if suffix in MAIL_SUFFIXES or (is_sent and (not is_related or names & {"to", "received"})):
+            return Format.MAIL
+        if is_related:
+            return Format.WEB_ARCHIVE
     if head.startswith("<"):
         if _PAGE_TAG.search(head) and (suffix not in MARKDOWN_SUFFIXES or _PAGE_TAG.match(head)):
             return Format.HTML

@@ -1,8 +1,10 @@
 """Sends each kind of office file to its reader, through LibreOffice where its format is an old or open one."""
 
 from dataclasses import replace
+from functools import partial
 
 from sopdesk.errors import UnreadableDocumentError
+from sopdesk.parsing.archives import entries_of
 from sopdesk.parsing.blocks import Reading
 from sopdesk.parsing.readers.libreoffice import NotOpenedError, convert
 from sopdesk.parsing.readers.package import Package, password_needed
@@ -33,7 +35,11 @@ def read_zip(data: bytes, limits: ReadLimits, is_converted: bool = False) -> Rea
         from sopdesk.parsing.readers.word import read_word
 
         return read_word(package, main, lambda inserted, _: _read_inserted(inserted, limits))
-    raise UnreadableDocumentError("it is a zip archive and not a document; unpack it, or save it as PDF or DOCX")
+    if (entries := entries_of(data, limits)) is None:
+        raise UnreadableDocumentError("it is an archive of a kind that cannot be read; save it as PDF or DOCX")
+    from sopdesk.parsing.readers.parts import read_parts
+
+    return read_parts(((each.path, partial(each.read, limits)) for each in entries), limits, level=1)
 
 
 def _read_inserted(data: bytes, limits: ReadLimits) -> Reading:
@@ -56,6 +62,10 @@ def read_compound(data: bytes, limits: ReadLimits) -> Reading:
     from sopdesk.parsing.readers.compound import legacy_kind
 
     source, is_locked = legacy_kind(data)
+    if source == "msg":
+        from sopdesk.parsing.readers.mail import read_msg
+
+        return read_msg(data, limits)
     try:
         return read_converted(data, source, f"{source}x", limits)
     except NotOpenedError as error:

@@ -40,7 +40,7 @@ def test_an_xls_that_is_tab_separated():
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(100), "truncated"),
         (rb"{\rtf1 {\b Ten} days", "truncated"),
         (zipped({"word/document.xml": "<document><p>"}), "damaged"),
-        (zipped({"photo.txt": "x"}), "zip archive"),
+        (zipped({"film.mp4": "x"}), "not a type"),
         (random.Random(0).randbytes(5000), "known document format"),
         (zipped({"mimetype": "", "content.xml": "", "META-INF/manifest.xml": "<encryption-data/>"}), "password"),
     ],

@@ -78,9 +78,13 @@ async function watch(job, row) {
     if (job.error) await pause(5);
     job = await patiently(async () => (await send("GET", `${root}/v1/jobs/${job.job_id}?wait=1`)).json());
   }
-  const [file] = job.files;
-  const notes = [file?.reason ?? job.error, ...(file?.warnings ?? [])].filter(Boolean);
-  row.end(file?.status ?? job.status, ...notes.flatMap((note) => explained(note)));
+  // An archive has many files. Its row shows the gravest outcome, and each file's notes under its name.
+  const status = ["failed", "added", "updated", "unchanged", "skipped"].find((each) => job.counts[each]) ?? job.status;
+  const told = job.files.flatMap(({ document, reason, warnings }) => {
+    const notes = [reason, ...warnings].filter(Boolean).flatMap((note) => explained(note));
+    return job.files.length > 1 && notes.length ? [element("b", {}, ` ${document} `), ...notes] : notes;
+  });
+  row.end(status, ...(job.error ? explained(job.error) : []), ...told);
 }
 
 async function upload(name, file, options, row) {
