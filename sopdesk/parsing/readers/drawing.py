@@ -2,14 +2,19 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 
 from sopdesk.parsing.blocks import Block, Paragraph
 from sopdesk.parsing.readers.cell_format import display
 from sopdesk.parsing.readers.counters import format_counter
 from sopdesk.parsing.readers.grid import Cell, table_blocks
-from sopdesk.parsing.readers.inline import raised, struck
+from sopdesk.parsing.readers.icons import LARGEST_ICON, described
+from sopdesk.parsing.readers.inline import linked, raised, struck, with_links
 from sopdesk.parsing.readers.package import Element, Package, attribute, integer
 from sopdesk.parsing.readers.pictures import LEAST_AREA, POINT, Pictures
+from sopdesk.parsing.readers.symbols import in_font, private_in_font
+
+AddressOf = Callable[[Element | None], str | None]
 
 _COUNTER_STYLES = {
     "alphaLc": "lowerLetter",
@@ -23,12 +28,14 @@ _OLD_SIZE = re.compile(r"(?<![\w-])(?:width|height):(\d{1,5}(?:\.\d{1,9})?)(pt|i
 _COUNTER_SHAPES = {"ParenBoth": "({}) ", "ParenR": "{}) ", "Period": "{}. ", "": "{} "}
 
 
-def shape_blocks(body: Element, is_bulleted: bool = False) -> list[Block]:
+def shape_blocks(body: Element, address_of: AddressOf = lambda _: None, is_bulleted: bool = False) -> list[Block]:
     """`is_bulleted` says whether paragraphs have a bullet unless they turn it off."""
     blocks: list[Block] = []
     counts: dict[int, tuple[tuple[str, int], int]] = {}  # by depth: the scheme and its start, and the last number
+    shape = body.getparent()
+    button = address_of(shape.find("nvSpPr/cNvPr/hlinkClick")) if shape is not None else None
     for paragraph in body.iter("p"):
-        text = "".join(map(_run_text, paragraph)).strip()
+        text = linked("".join(_run_text(run, address_of) for run in paragraph).strip(), button)
         if not text:
             continue
         depth = integer(paragraph.find("pPr"), "lvl") or 0
@@ -40,15 +47,21 @@ def shape_blocks(body: Element, is_bulleted: bool = False) -> list[Block]:
             text = _counter(scheme[0], counts[depth][1]) + text
         elif paragraph.find("pPr/buChar") is not None or (is_bulleted and paragraph.find("pPr/buNone") is None):
             text = f"- {text}"
-        blocks += [Paragraph(line.strip()) for line in text.split("\n") if line.strip()]
+        blocks += [Paragraph(with_links(line.strip())) for line in text.split("\n") if line.strip()]
     return blocks
 
 
-def _run_text(run: Element) -> str:
+def _run_text(run: Element, address_of: AddressOf) -> str:
     text, settings = "\n" if run.tag == "br" else run.findtext("t") or "", run.find("rPr")
-    if settings is not None and settings.get("strike", "noStrike") != "noStrike":
+    if settings is None:
+        return private_in_font(text, None)
+    parts = {one.tag: one for one in settings}
+    font = attribute(parts.get("latin"), "typeface") or ""
+    text = in_font(private_in_font(text, attribute(parts.get("sym"), "typeface") or font), font)
+    if settings.get("strike", "noStrike") != "noStrike":
         return struck(text)
-    return raised(text) if re.match("[1-9]", attribute(settings, "baseline") or "") else text
+    text = raised(text) if re.match("[1-9]", settings.get("baseline", "")) else text
+    return linked(text, address_of(parts["hlinkClick"])) if "hlinkClick" in parts else text
 
 
 def _counter(scheme: str, number: int) -> str:
@@ -68,16 +81,28 @@ def graphic_blocks(package: Package, part: str, reference: Element) -> list[Bloc
 
 def pasted_blocks(package: Package, part: str, picture: Element, pictures: Pictures) -> list[Block]:
     """`picture` is a pic element in `part`, or the imagedata of an older drawing."""
-    if picture.tag == "pic":
-        size = picture.find("spPr/xfrm/ext")
-        sides = [(integer(size, side) or 0) / POINT for side in ("cx", "cy")]
-        image = package.target(part, picture.find("blipFill/blip"), "embed")
-    else:
-        sizes = _OLD_SIZE.findall(attribute(picture.getparent(), "style") or "")
-        sides = [float(length) * (72 if unit == "in" else 1) for length, unit in sizes]
-        image = package.target(part, picture)
+    is_new = picture.tag == "pic"
+    image = package.target(part, picture.find("blipFill/blip"), "embed") if is_new else package.target(part, picture)
+    sides = _sides(picture)
     is_large = len(sides) == 2 and sides[0] * sides[1] >= LEAST_AREA
     return pictures.read(package.read(image)) if image and is_large else []
+
+
+def icon_text(drawing: Element) -> str:
+    """What a small picture's description says."""
+    picture = next(drawing.iter("pic", "imagedata"), None)
+    if picture is None or max(_sides(picture), default=0) > LARGEST_ICON:
+        return ""
+    labels = (one.get(name) for name in ("descr", "alt", "title") for one in drawing.iter("docPr", "cNvPr", "shape"))
+    return next(filter(None, map(described, labels)), "")
+
+
+def _sides(picture: Element) -> list[float]:
+    """In points."""
+    if picture.tag == "pic":
+        return [(integer(picture.find("spPr/xfrm/ext"), side) or 0) / POINT for side in ("cx", "cy")]
+    sizes = _OLD_SIZE.findall(attribute(picture.getparent(), "style") or "")
+    return [float(length) * (72 if unit == "in" else 1) for length, unit in sizes]
 
 
 def _text(element: Element) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from sopdesk.errors import UnreadableDocumentError
 from sopdesk.parsing.blocks import Block, Paragraph, Table
+from sopdesk.text.addresses import without_addresses
 
 MAX_CELLS = 2_000_000
 _MAX_HEADER_ROWS = 4
@@ -33,8 +34,13 @@ class Cell:
         return one_line(self.blocks)
 
     @property
+    def words(self) -> str:
+        """For judging what the cell is."""
+        return without_addresses(self.text)
+
+    @property
     def is_figure(self) -> bool:
-        return bool(_FIGURE.fullmatch(self.text))
+        return bool(_FIGURE.fullmatch(self.words))
 
 
 EMPTY = Cell()
@@ -113,7 +119,7 @@ def _is_form(rows: Sequence[Row]) -> bool:
     """Labels beside their values: the first row says nothing about the others."""
 
     def is_label(cell: Cell) -> bool:
-        return cell.is_header or cell.text.endswith((":", "："))
+        return cell.is_header or cell.words.endswith((":", "："))
 
     first = filled(rows[0])
     alternates = all(is_label(cell) == (index % 2 == 0) for index, cell in enumerate(first))
@@ -157,7 +163,7 @@ def _tables(head: Sequence[Row], body: Sequence[Row]) -> list[Block]:
     for index, row in enumerate(body):
         if not _spans_table(row):
             pending.append((label, *_row_texts(row, owners)))
-        elif len(row[0].text) <= _LONGEST_LABEL and index + 1 < len(body) and not _spans_table(body[index + 1]):
+        elif len(row[0].words) <= _LONGEST_LABEL and index + 1 < len(body) and not _spans_table(body[index + 1]):
             label = row[0].text
         else:
             close_table()

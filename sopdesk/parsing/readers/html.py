@@ -13,18 +13,25 @@ from sopdesk.parsing.readers.counters import format_counter
 from sopdesk.parsing.readers.encoding import decode
 from sopdesk.parsing.readers.grid import EMPTY, Cell, check_size, one_line, table_blocks
 from sopdesk.parsing.readers.html_clutter import label_tab_panels, remove_menus, remove_unseen
-from sopdesk.parsing.readers.inline import raised, struck
+from sopdesk.parsing.readers.html_icons import mark_icons, spell_icons
+from sopdesk.parsing.readers.html_looks import apply_styles
+from sopdesk.parsing.readers.inline import linked, raised, struck, with_links
 from sopdesk.parsing.readers.text import text_blocks
+from sopdesk.parsing.readers.white_text import white_text_warnings
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.fold import HAN
 
 MAX_NESTING = 200
+_TOO_DEEP = "boolean(" + "/*" * (MAX_NESTING + 1) + ")"
 _DECLARED = re.compile(rb"""(?:charset|encoding)\s{0,3}=\s{0,3}["']?([\w-]{1,30})""", re.IGNORECASE)
 # The parser drops what follows </html> and takes <noframes> for plain text, and Word wraps list numbers in <![if …]>.
 _PARSER_TRAPS = re.compile(
     r"</(?:body|html)\s{0,9}>|</?noframes>|<\?xml[^>]{0,200}>|<!\[(?:end)?if[^>]{0,80}>|\x00", re.IGNORECASE
 )
+# The parser lets these through, but lxml refuses to move text that holds them.
+_CONTROLS = bytes(32 if code < 32 and code not in b"\t\n\r" else code for code in range(256))
 _FONT_TAG = re.compile(r"</?font\b[^<>]{0,200}>", re.IGNORECASE)
-_SOURCE_WRAP = re.compile(rf"(?<=[{HAN}，。、；：])[ \t]*\n\s*(?=[{HAN}，。、；：])")
+_SOURCE_WRAP = re.compile(rf"(?<=[{HAN}，。、；：])(\x02[^\x02\x03]*\x03)?[ \t]*\n\s*(?=[{HAN}，。、；：])")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "dialog"),
@@ -49,35 +56,49 @@ def read_html(data: bytes, charset: str | None = None) -> Reading:
     decoded = decode(data, charset or (declared[1].decode() if declared else None))
     root = _parse(decoded.text)
     title = " ".join((root.findtext("head/title") or "").split())
-    remove_unseen(root)
+    white_pieces = _keep_what_shows(root, is_whole_page=True)
     label_tab_panels(root)
     remove_menus(root)
-    return Reading(tuple(_blocks_in(root)), title or None, decoded.warnings)
+    return Reading(tuple(_blocks_in(root)), title or None, (*decoded.warnings, *white_text_warnings(white_pieces)))
 
 
 def fragment_blocks(markup: str) -> list[Block]:
     """For markup that is all content and has no menus."""
     root = _parse(markup)
-    remove_unseen(root)
+    _keep_what_shows(root, is_whole_page=False)
     return _blocks_in(root)
+
+
+def _keep_what_shows(root: HtmlElement, is_whole_page: bool) -> int:
+    """Gives the number of white pieces of text that it removed."""
+    white_pieces = apply_styles(root, is_whole_page)
+    mark_icons(root)
+    _strip_unstyled(root)
+    remove_unseen(root)
+    return white_pieces
 
 
 def _parse(markup: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Old pages never close their formatting tags, so each line nests deeper than the last.
-    if len(_FONT_TAG.findall(markup)) > MAX_NESTING and not re.search("<font[^>]{0,200}style", markup, re.IGNORECASE):
+    unclosed = sum(-1 if tag[1] == "/" else 1 for tag in _FONT_TAG.findall(markup))
+    if unclosed > MAX_NESTING and not re.search("<font[^>]{0,200}style", markup, re.IGNORECASE):
         markup = _FONT_TAG.sub("", markup)
-    root = etree.fromstring(_PARSER_TRAPS.sub("", markup).encode(errors="replace") + b" ", parser)
+    root = etree.fromstring(_PARSER_TRAPS.sub("", markup).encode(errors="replace").translate(_CONTROLS) + b" ", parser)
     if root is None:
         return lxml.html.Element("html")
+    if root.xpath(_TOO_DEEP):
+        _strip_unstyled(root)
+        if root.xpath(_TOO_DEEP) or any("depth" in error.message for error in parser.error_log):
+            raise UnreadableDocumentError(f"its elements are nested more than {MAX_NESTING} levels deep")
+    return root
+
+
+def _strip_unstyled(root: HtmlElement) -> None:
     for element in list(root.iter("font", "b", "i", "u", "span")):
         if not {"style", "class", "hidden"} & set(element.keys()):
             element.tag = "unstyled"
     etree.strip_tags(root, "unstyled")
-    gave_up = any("depth" in error.message for error in parser.error_log)
-    if gave_up or root.xpath("boolean(" + "/*" * (MAX_NESTING + 1) + ")"):
-        raise UnreadableDocumentError(f"its elements are nested more than {MAX_NESTING} levels deep")
-    return root
 
 
 def _blocks_in(element: HtmlElement) -> list[Block]:
@@ -93,17 +114,24 @@ class _Flow:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self._line: list[str] = []
+        self._address: str | None = None  # of the link that is being read
 
     def end_line(self) -> None:
-        if text := " ".join(_SOURCE_WRAP.sub("", "".join(self._line)).split()):
-            self.blocks.append(Paragraph(text))
+        text = "".join(self._line)
+        if text := " ".join((_SOURCE_WRAP.sub(r"\1", text) if "\n" in text else text).split()):
+            self.blocks.append(Paragraph(with_links(text)))
         self._line.clear()
 
     def add_content(self, element: HtmlElement) -> None:
-        self._line.append(element.text or "")
+        outer = self._address
+        if element.tag == "a":
+            self._address = element.get("href")
+        address, text = self._address, element.text or ""
+        self._line.append(linked(text, address) if address else text)
         for child in element:
             self._add(child)
-            self._line.append(child.tail or "")
+            self._line.append(linked(child.tail or "", address) if address else child.tail or "")
+        self._address = outer
 
     def _add(self, element: HtmlElement) -> None:
         if (blocks := _structure(element)) is not None:
@@ -116,7 +144,7 @@ class _Flow:
         elif element.tag == "sup":
             self._line.append(raised(element.text_content()))
         elif element.tag in ("s", "strike") or "line-through" in element.get("style", ""):
-            self._line.append(struck(one_line(_blocks_in(element))))
+            self._line.append(struck(without_addresses(one_line(_blocks_in(element)))))
         elif element.tag == "input" and element.get("type") in ("checkbox", "radio"):
             self._line.append("☐" if element.get("checked") is None else "☒")
         elif element.tag == "input" and element.get("type", "text") in ("text", "number", "date"):
@@ -128,7 +156,9 @@ class _Flow:
 def _structure(element: HtmlElement) -> list[Block] | None:
     if element.tag in _HEADINGS or element.get("role") == "heading":
         blocks = _blocks_in(element)
-        if len(text := one_line(blocks)) > 200:  # an unclosed heading, or one used for its large type
+        if (
+            len(text := without_addresses(one_line(blocks))) > 200
+        ):  # an unclosed heading, or one used for its large type
             return blocks
         return [Heading(text, _HEADINGS.get(element.tag) or _number(element, "aria-level", 2))] if text else []
     if element.tag in ("ul", "ol"):
@@ -176,6 +206,8 @@ def _table_blocks(table: HtmlElement) -> list[Block]:
     cells = [[cell for cell in row.iter("td", "th") if next(cell.iterancestors("tr")) is row] for row in rows]
     if not any(cells) or _is_layout(table, cells):
         return _blocks_in(table)
+    if len(rows) > 1 and max(map(len, cells)) > 1:
+        spell_icons(table)
     grid: list[dict[int, Cell]] = [{} for _ in rows]
     places = 0
     for index, row in enumerate(cells):

@@ -41,6 +41,7 @@ class Package:
             raise password_needed()
         self._entries = {entry.filename.replace("\\", "/").lstrip("/").lower(): entry for entry in entries}
         self._links: dict[str, dict[str, Link]] = {}
+        self._addresses: dict[tuple[str, str], str] = {}
 
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._entries
@@ -87,6 +88,8 @@ class Package:
                 path = path if path in self else unquote(path)
                 if link.get("TargetMode") != "External":
                     self._links[part][link.get("Id", "")] = Link(link.get("Type", "").rpartition("/")[2], path)
+                else:
+                    self._addresses[part, link.get("Id", "")] = link.get("Target", "")
         return self._links[part]
 
     def linked(self, part: str, kind: str) -> str | None:
@@ -98,6 +101,12 @@ class Package:
             if str(key).endswith(f"relationships}}{name}") and (link := self.links(part).get(str(value))):
                 return link.part if link.part in self else None
         return None
+
+    def address(self, part: str, link: Element | None, anchor: str | None = None) -> str | None:
+        """Where a link leads, if that is outside the file."""
+        self.links(part)
+        address = self._addresses.get((part, attribute(link, "id") or ""))
+        return f"{address}#{anchor}" if address and anchor else address
 
 
 def attribute(element: Element | None, name: str = "val") -> str | None:

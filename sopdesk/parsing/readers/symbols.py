@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _PRIVATE = 0xF000  # Windows also files these fonts' codes from here
+_PRIVATE_CODE = re.compile("[\uf000-\uf0ff]")
 # A PDF's subset prefix, the family, and a style or maker.
 _NAME = re.compile(
     r"(?:[a-z]{6}\+)?(?:itc)?(wingdings[23]?|webdings|marlett|zapfdingbats|dingbats|monotypesorts|symbol)"
@@ -60,6 +61,12 @@ def in_font(text: str, font_name: str) -> str:
     private, typed = tables
     # Words were meant as words, whatever font their cell was left in.
     return text.translate(private if _WORD.search(text) else typed)
+
+
+def private_in_font(text: str, font_name: str | None) -> str:
+    """Only the private codes. Office draws them in Wingdings if their own font has no such signs."""
+    font = font_name if font_name and is_symbol_font(font_name) else "Wingdings"
+    return _PRIVATE_CODE.sub(lambda code: in_font(code[0], font), text)
 
 
 def is_symbol_font(font_name: str) -> bool:

@@ -27,6 +27,7 @@ def test_any_separator_encoding_and_line_end(separator, encoding, line_end):
         ("Rates,\na,b\n1,2", ["Rates", ("a", "b"), ("1", "2")]),
         ('"a","b"\n"1","2"', [("a", "b"), ("1", "2")]),
         ("```csv\na,b\n\x1b[32m1\x1b[0m,2\x00\n```\n", [("a", "b"), ("1", "2")]),
+        ("Leave\n,Days\nSick,30\nWedding,8", ["Leave", ("", "Days"), ("Sick", "30"), ("Wedding", "8")]),
         (",Days\nSick,30", [("", "Days"), ("Sick", "30")]),
         ('a,b\n1,"two\nlines"', [("a", "b"), ("1", "two lines")]),
         ('a,b\n1,"open\n2,x', [("a", "b"), ("1", '"open'), ("2", "x")]),

@@ -111,6 +111,7 @@ def test_a_panel_keeps_its_title(panel):
 @pytest.mark.parametrize(
     ("markup", "text"),
     [
+        ("<p>Ten<script></script>\x0bdays", "Ten days"),
         ("<p>30<sup>1,2</sup> 10<sup>-2</sup>", "30¹,² 10⁻²"),
         ('<p>Days:<input value="14"><input type="hidden" value="7">', "Days: 14"),
         ("<frameset><frame src=a></frameset><noframes><body><p>Ten days</p></body></noframes>", "Ten days"),

@@ -9,9 +9,15 @@ from tests.parsing.readers.office_files import lines
 @pytest.mark.parametrize(
     ("source", "shown"),
     [
-        ("# Leave\n\nSee **the** [form](https://example.com/f) &amp; `HR-1`.", ["# Leave", "See the form & HR-1."]),
+        (
+            "# Leave\n\nSee **the** [form](https://example.com/f) &amp; `HR-1`.",
+            ["# Leave", "See the form & HR-1. <https://example.com/f>"],
+        ),
         ("##請假\n**注意：**須附證明", ["## 請假", "注意：須附證明"]),
-        ("Follow\n[These steps](https://example.com)\nto apply.", ["Follow These steps to apply."]),
+        (
+            "Follow\n[These steps](https://example.com)\nto apply.",
+            ["Follow These steps to apply. <https://example.com>"],
+        ),
         ("員工請假應於事前填寫假單並送請直屬主管\n核准。", ["員工請假應於事前填寫假單並送請直屬主管核准。"]),
         ("第一條\n婚假八日。\n喪假三日。\n（一）父母", ["第一條", "婚假八日。", "喪假三日。", "（一）父母"]),
         ("**Owner:** HR\n**Version:** 2", ["Owner: HR", "Version: 2"]),
@@ -21,7 +27,7 @@ from tests.parsing.readers.office_files import lines
         ("特休~~7~~10日", ["特休~~7~~10日"]),
         ("Write to <your manager>.<br>Then wait.<!-- draft -->", ["Write to <your manager>.", "Then wait."]),
         ("十日[^1]\n\n[^1]: 工讀生除外", ["十日[^1]", "[^1]: 工讀生除外"]),
-        ("See [the form][f].\n\n[f]: https://example.com/f", ["See the form."]),
+        ("See [the form][f].\n\n[f]: https://example.com/f", ["See the form. <https://example.com/f>"]),
         ("| a | b |\n|---|---|\n| 1 | 2 | 3 |", [("a", "b", ""), ("1", "2", "3")]),
         ("```\n# not a heading\n```", ["# not a heading"]),
         ("---\nTen days.\n\n---\nMore.", ["Ten days.", "More."]),

@@ -75,3 +75,11 @@ def test_hidden_and_empty_slides_are_reported():
 def test_too_many_slides_are_refused():
     with pytest.raises(UnreadableDocumentError, match="2 slides"):
         reading(saved(deck("a", "b")), "a.pptx", pages=1)
+
+
+def test_a_text_box_on_the_master_is_kept_once():
+    presentation = deck("Leave", "Pay")
+    footer = presentation.slides[0].shapes.add_textbox(*BOX)
+    footer.text = "Warehouse staff only"
+    presentation.slide_master.shapes.element.append(footer.element)
+    assert lines(saved(presentation), "a.pptx") == ["# Leave", "Warehouse staff only", "# Pay"]

@@ -122,3 +122,13 @@ def test_struck_figures_note_marks_and_the_unit_of_a_fraction():
     book.active["B2"].font = Font(strike=True)
     book.active["C2"].number_format = '# ?/?"天"'
     assert lines(saved(book), "a.xlsx")[1] == ("~~7~~10¹", "~~7~~", "1 1/2天")
+
+
+def test_a_fact_in_a_header_or_footer_is_kept_once():
+    book = workbook(["Ten days."])
+    book.active.title = "North"
+    book.create_sheet("South").append(["Nine days."])
+    for sheet in book:
+        sheet.oddHeader.center.text, sheet.oddHeader.center.size = "R&&D staff only", 14
+        sheet.oddFooter.left.text, sheet.oddFooter.right.text = "Call ext. 4410", "Page &P of &N"
+    assert shown(book) == ["# North", "R&D staff only", "Ten days.", "Call ext. 4410", "# South", "Nine days."]

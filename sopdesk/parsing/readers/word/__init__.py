@@ -1,19 +1,18 @@
 """Word documents, from their XML: python-docx's paragraphs miss tables, text boxes, numbers and tracked changes."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from sopdesk.errors import UnreadableDocumentError
-from sopdesk.parsing.blocks import Block, Heading, Paragraph, Reading, Table
+from sopdesk.parsing.blocks import Block, Heading, Reading
+from sopdesk.parsing.readers.margins import lines_of, not_yet_said
 from sopdesk.parsing.readers.package import Element, Package
 from sopdesk.parsing.readers.pictures import Pictures
+from sopdesk.parsing.readers.white_text import white_text_warnings
 from sopdesk.parsing.readers.word.body import Story
+from sopdesk.parsing.readers.word.colours import Colours
 from sopdesk.parsing.readers.word.numbering import Numbering
 from sopdesk.parsing.readers.word.styles import Styles, style_of
 from sopdesk.text.fold import squash
-
-# What is left of "Page 1 of 3" or "第1頁，共3頁" without the numbers.
-_PAGE_WORDS = re.compile(r"(?:page|of|p|[第页共次码数])*")
 
 
 def read_word(package: Package, main: str, read_part: Callable[[bytes, str], Reading]) -> Reading:
@@ -35,17 +34,19 @@ def read_word(package: Package, main: str, read_part: Callable[[bytes, str], Rea
     styles = Styles(linked("styles"))
     numbering = Numbering(linked("numbering"), styles)
     pictures = Pictures()
-    body = Story(package, main, styles, numbering, read_inserted, pictures).blocks(document)
     margins: dict[str, list[str]] = {"headerReference": [], "footerReference": []}
-    parts = {package.target(main, reference): reference.tag for reference in document.iter(*margins)}
-    for part, kind in parts.items():
-        if part:
-            root = package.xml(part)
-            for watermark in root.iter("textpath"):
-                watermark.clear()
-            margins[kind] += _lines(Story(package, part, styles, numbering, read_inserted, is_margin=True).blocks(root))
-    said = [squash(" ".join(_lines(body)))] if any(margins.values()) else []
-    headers, footers = (list(_not_yet_said(lines, said)) for lines in margins.values())
+    kinds = {package.target(main, reference): reference.tag for reference in document.iter(*margins)}
+    roots = {part: package.xml(part) for part in kinds if part}
+    colours = Colours(styles, [document, *roots.values()])
+    body = Story(package, main, styles, numbering, colours, read_inserted, pictures).blocks(document)
+    for part, root in roots.items():
+        for watermark in root.iter("textpath"):
+            watermark.clear()
+        story = Story(package, part, styles, numbering, colours, read_inserted, is_margin=True)
+        margins[kinds[part]] += lines_of(story.blocks(root))
+    said = [squash(" ".join(lines_of(body)))] if any(margins.values()) else []
+    headers, footers = (not_yet_said(lines, said) for lines in margins.values())
+    warnings += white_text_warnings(colours.removed)
     if count := sum(1 for _ in document.iter("OLEObject")):
         warnings.append(f"{count} embedded object(s) were not read; add them as files of their own")
     return Reading((*headers, *body, *footers), _title(document, styles, body), (*warnings, *pictures.warnings))
@@ -57,19 +58,3 @@ def _title(document: Element, styles: Styles, body: list[Block]) -> str | None:
     if (first := next(headings, None)) is None or styles.name(style_of(first)) != "title":
         return None
     return next((block.text for block in body if isinstance(block, Heading)), None)
-
-
-def _lines(blocks: list[Block]) -> Iterator[str]:
-    for block in blocks:
-        if isinstance(block, Table):
-            yield from (" ".join(filter(None, dict.fromkeys(row))) for row in block.rows)
-        else:
-            yield block.text
-
-
-def _not_yet_said(lines: list[str], said: list[str]) -> Iterator[Paragraph]:
-    """A header or footer is kept once, because a version or date often stands only there."""
-    for line in lines:
-        if not _PAGE_WORDS.fullmatch(squash(line)) and not any(squash(line) in text for text in said):
-            said.append(squash(line))
-            yield Paragraph(line)

@@ -6,8 +6,10 @@ from sopdesk.parsing.blocks import Block, Heading, Paragraph
 from sopdesk.parsing.readers.counters import format_counter
 from sopdesk.parsing.readers.drawing import graphic_blocks, pasted_blocks, shape_blocks
 from sopdesk.parsing.readers.grid import EMPTY, Cell, one_line, table_blocks
+from sopdesk.parsing.readers.inline import with_links, without_links
 from sopdesk.parsing.readers.package import Element, Package, attribute, integer
 from sopdesk.parsing.readers.pictures import Pictures
+from sopdesk.parsing.readers.word.colours import Colours
 from sopdesk.parsing.readers.word.numbering import Numbering
 from sopdesk.parsing.readers.word.runs import RunReader
 from sopdesk.parsing.readers.word.styles import Styles, is_on, style_of
@@ -25,16 +27,18 @@ class Story:
         part: str,
         styles: Styles,
         numbering: Numbering,
+        colours: Colours,
         read_inserted: Callable[[str | None], list[Block]],
         pictures: Pictures | None = None,
         is_margin: bool = False,
     ) -> None:
         self._package, self._part, self._styles, self._numbering = package, part, styles, numbering
         self._read_inserted, self._pictures = read_inserted, pictures
-        self._runs = RunReader(styles, self._note_mark, skip_page_numbers=is_margin)
+        self._link_part = part  # a note's links are listed with the notes
+        self._runs = RunReader(styles, colours, self._note_mark, self._address, skip_page_numbers=is_margin)
         self._marks: dict[str, dict[str | None, str]] = {"footnote": {}, "endnote": {}}
         self._notes = {
-            (kind, attribute(note, "id")): note
+            (kind, attribute(note, "id")): (notes, note)
             for kind in self._marks
             if (notes := package.linked(part, f"{kind}s"))
             for note in package.xml(notes)
@@ -59,6 +63,9 @@ class Story:
             carried, attachments = "", []
         return blocks + _lines(carried) + [block for attachment in attachments for block in self._attached(attachment)]
 
+    def _address(self, link: Element) -> str | None:
+        return self._package.address(self._link_part, link, attribute(link, "anchor"))
+
     def _inserted(self, chunk: Element) -> list[Block]:
         return self._read_inserted(self._package.target(self._part, chunk))
 
@@ -69,7 +76,7 @@ class Story:
             return False
         if settings.find("rPr/del") is not None or settings.find("rPr/moveFrom") is not None:
             return True
-        return not text and self._styles.run_has(settings, style_of(paragraph), "vanish")
+        return not text and is_on(self._styles.run_settings(settings, style_of(paragraph)).get("vanish"))
 
     def _paragraph(self, paragraph: Element, text: str) -> list[Block]:
         if not text.strip() and paragraph.find("pPr/sectPr") is not None:
@@ -81,8 +88,8 @@ class Story:
         if self._styles.name(style_of(paragraph)).startswith("toc ") and _points_elsewhere(paragraph):
             return []  # a table of contents only repeats the headings, and would be found in their place
         level = self._styles.heading_level(paragraph)
-        if level and text and len(text) <= _LONGEST_HEADING and not text.endswith("。"):
-            return [Heading(" ".join(text.split()), level)]
+        if level and (words := without_links(text)) and len(words) <= _LONGEST_HEADING and not words.endswith("。"):
+            return [Heading(" ".join(words.split()), level)]
         return _lines(text)
 
     def _note_mark(self, reference: Element) -> str:
@@ -102,8 +109,11 @@ class Story:
             return graphic_blocks(self._package, self._part, element)
         # A note follows the paragraph that cites it, because it often holds that clause's exception.
         kind, note_id = element.tag.removesuffix("Reference"), attribute(element, "id")
-        note = self._notes.pop((kind, note_id), None)
-        return [] if note is None else [Paragraph(f"{self._marks[kind][note_id]} {one_line(self.blocks(note))}")]
+        if (kind, note_id) not in self._notes:
+            return []
+        outer, (self._link_part, note) = self._link_part, self._notes.pop((kind, note_id))
+        text, self._link_part = one_line(self.blocks(note)), outer
+        return [Paragraph(f"{self._marks[kind][note_id]} {text}")]
 
     def _table(self, table: Element) -> list[Block]:
         grid: list[list[Cell]] = []
@@ -142,7 +152,7 @@ def _continues(cell: Element, merge: str) -> bool:
 
 
 def _lines(text: str) -> list[Block]:
-    return [Paragraph(line.strip()) for line in text.split("\n") if line.strip()]
+    return [Paragraph(with_links(line.strip())) for line in text.split("\n") if line.strip()]
 
 
 def _children(parent: Element, *tags: str) -> Iterator[Element]:

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from sopdesk.parsing.readers.inline import raised, struck
+from sopdesk.parsing.readers.drawing import icon_text
+from sopdesk.parsing.readers.inline import linked, raised, struck
 from sopdesk.parsing.readers.package import Element, attribute, integer
+from sopdesk.parsing.readers.symbols import in_font, is_symbol_font, private_in_font
+from sopdesk.parsing.readers.word.colours import Colours
 from sopdesk.parsing.readers.word.equation_fields import equation_text
 from sopdesk.parsing.readers.word.styles import Styles, is_on, style_of
 
@@ -16,14 +19,9 @@ _ATTACHMENTS = {"txbxContent", "txBody", "relIds", "chart", "pic", "imagedata"}
 # What stands before, between and after the operands.
 _FORMULA_SIGNS = {"f": ("(", ")/(", ")"), "sSup": ("", "^", ""), "d": ("(", ", ", ")"), "rad": ("", "√(", ")")}
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
-_IN_SYMBOL_FONT = re.compile("[\uf000-\uf0ff]")
 _SYMBOL_FIELD = re.compile(r'\s*(\d{1,5})(?:\s+\\f\s*"([^"]*)")?')
-# Symbol fonts draw these in place of the letters with the same codes.
-_SYMBOLS = {
-    "Symbol": {0xA3: "≤", 0xB3: "≥", 0xB4: "×", 0xB8: "÷", 0xB1: "±", 0xB0: "°", 0xB9: "≠", 0xAE: "→", 0xB7: "•"},
-    "Wingdings": {0xFC: "✓", 0xFB: "✗", 0xFE: "☑", 0xFD: "☒", 0x78: "☒", 0xA8: "☐", 0x6F: "☐", 0xE0: "→", 0xE8: "→"},
-    "Wingdings 2": {0x50: "✓", 0x4F: "✗", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0xA3: "☐"},
-}
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?:\\[hnm]\s+|\\[lot]\s+"[^"]*"\s+)*(?:"([^"]*)"|([^\s"\\]+))', re.IGNORECASE)
+_LINK_ANCHOR = re.compile(r'\\l\s+"([^"]+)"')
 
 
 @dataclass
@@ -44,8 +42,16 @@ class _Field:
 
 
 class RunReader:
-    def __init__(self, styles: Styles, note_mark: Callable[[Element], str], skip_page_numbers: bool) -> None:
-        self._styles = styles
+    def __init__(
+        self,
+        styles: Styles,
+        colours: Colours,
+        note_mark: Callable[[Element], str],
+        address_of: Callable[[Element], str | None],
+        skip_page_numbers: bool,
+    ) -> None:
+        self._styles, self._colours, self._address_of = styles, colours, address_of
+        self._address: str | None = None  # of the link that is being read
         self._note_mark = note_mark
         self._skip_page_numbers = skip_page_numbers
         self._fields: list[_Field] = []  # a field may span paragraphs
@@ -66,6 +72,11 @@ class RunReader:
                 self._run(child, style, content)
             elif child.tag in _FORMULA_SIGNS:
                 self._formula(child, style, content)
+            elif child.tag in ("hyperlink", "fldSimple"):
+                outer = self._address
+                self._address = self._address_of(child) or _link_address(attribute(child, "instr") or "") or outer
+                self._walk(child, style, content)
+                self._address = outer
             else:
                 self._walk(child, style, content)
 
@@ -81,8 +92,9 @@ class RunReader:
         return self._skip_page_numbers and code.upper().strip().partition(" ")[0] in _PAGE_FIELDS
 
     def _run(self, run: Element, style: str | None, content: Content) -> None:
-        is_hidden = self._styles.run_has(run, style, "vanish")
-        is_struck = self._styles.run_has(run, style, "strike") or self._styles.run_has(run, style, "dstrike")
+        settings = self._styles.run_settings(run, style)
+        is_hidden = is_on(settings.get("vanish"))
+        is_struck = is_on(settings.get("strike")) or is_on(settings.get("dstrike"))
         for child in run:
             if child.tag == "fldChar":
                 text = self._field_boundary(child)
@@ -99,8 +111,17 @@ class RunReader:
             elif child.tag in ("drawing", "pict", "object"):
                 content.attachments += [] if child.find("OLEObject") is not None else _attachments(child)
                 content.pieces += [(attribute(art, "string") or "", False) for art in child.iter("textpath")]
-            elif text := _characters(child, run):
-                content.pieces.append((text, is_struck and text != "\n"))
+                if next(run.iterancestors("tc"), None) is not None and (icon := icon_text(child)):
+                    content.pieces.append((self._linked(f" {icon} "), False))
+            elif text := _characters(child, settings):
+                if text.strip() and self._colours.hides(run, settings):
+                    text = " "
+                content.pieces.append((text if is_struck else self._linked(text), is_struck and text != "\n"))
+
+    def _linked(self, text: str) -> str:
+        for open_field in self._fields:
+            text = linked(text, _link_address(open_field.code))
+        return linked(text, self._address)
 
     def _field_boundary(self, boundary: Element) -> str:
         kind = attribute(boundary, "fldCharType")
@@ -131,23 +152,31 @@ class RunReader:
         return ""
 
 
-def _characters(element: Element, run: Element) -> str:
+def _link_address(code: str) -> str | None:
+    link, anchor = _LINK_FIELD.match(code), _LINK_ANCHOR.search(code)
+    return (link[1] or link[2] or "") + (f"#{anchor[1]}" if anchor else "") if link else None
+
+
+def _characters(element: Element, settings: dict[str, Element]) -> str:
     if element.tag == "sym":
         code = int(attribute(element, "char") or "20", 16)
         return _symbol(code, attribute(element, "font"))
     if element.tag != "t":
         return _CHARACTERS.get(element.tag, "")
     text = (element.text or "").replace("\n", " ")
-    text = _IN_SYMBOL_FONT.sub(lambda code: _symbol(ord(code[0]), attribute(run.find("rPr/rFonts"), "ascii")), text)
-    return raised(text) if attribute(run.find("rPr/vertAlign")) == "superscript" else text
+    font = None
+    if (fonts := settings.get("rFonts")) is not None and any(is_symbol_font(str(name)) for name in fonts.values()):
+        font = (None if text.isascii() else attribute(fonts, "hAnsi")) or attribute(fonts, "ascii")
+        text = in_font(text, font or "")
+        font = attribute(fonts, "ascii")
+    text = text if text.isascii() else private_in_font(text, font)
+    return raised(text) if attribute(settings.get("vertAlign")) == "superscript" else text
 
 
 def _symbol(code: int, font: str | None) -> str:
     if 0xFF < code < 0xD800:
         return chr(code)
-    code &= 0xFF
-    is_plain = font == "Symbol" and 0x20 <= code < 0x40
-    return chr(code) if is_plain else _SYMBOLS.get(font or "", {}).get(code, "•")
+    return private_in_font(chr(0xF000 + (code & 0xFF)), font) if is_symbol_font(font or "") else "•"
 
 
 def _form_value(field_start: Element) -> str:

@@ -17,6 +17,7 @@ class Styles:
     def __init__(self, root: Element | None) -> None:
         self._by_id = {attribute(style, "styleId"): style for style in (root.iter("style") if root is not None else ())}
         self._inherited: dict[tuple[str | None, str], Element | None] = {}
+        self._for_runs: dict[str | None, dict[str, Element]] = {}
 
     def lineage(self, style_id: str | None) -> Iterator[Element]:
         """The style, then the ones it is based on."""
@@ -35,13 +36,17 @@ class Styles:
     def name(self, style_id: str | None) -> str:
         return (attribute(self.inherited(style_id, "name")) or style_id or "").lower()
 
-    def run_has(self, run: Element, paragraph_style: str | None, switch: str) -> bool:
-        path = f"rPr/{switch}"
-        own = run.find("rPr")
-        setting = own.find(switch) if own is not None else None
-        if setting is None and own is not None:
-            setting = self.inherited(attribute(own.find("rStyle")), path)
-        return is_on(self.inherited(paragraph_style, path) if setting is None else setting)
+    def run_settings(self, run: Element, paragraph_style: str | None) -> dict[str, Element]:
+        """By tag: the run's own, then its style's, then its paragraph's style's."""
+        own = _settings(run)
+        character_style = self._of_style(attribute(own["rStyle"])) if "rStyle" in own else {}
+        return {**self._of_style(paragraph_style), **character_style, **own}
+
+    def _of_style(self, style_id: str | None) -> dict[str, Element]:
+        if style_id not in self._for_runs:
+            styles = reversed(list(self.lineage(style_id)))
+            self._for_runs[style_id] = {tag: one for style in styles for tag, one in _settings(style).items()}
+        return self._for_runs[style_id]
 
     def heading_level(self, paragraph: Element) -> int | None:
         level = integer(paragraph.find("pPr/outlineLvl"))
@@ -53,6 +58,14 @@ class Styles:
         if level is None and self.name(style_id) == "title":
             return 1
         return level + 1 if level is not None and 0 <= level < _BODY_TEXT_LEVEL else None
+
+
+def _settings(owner: Element) -> dict[str, Element]:
+    settings = {one.tag: one for group in owner.iterchildren("rPr") for one in group}
+    # One that names only the font for Chinese leaves the inherited one for letters.
+    if "rFonts" in settings and not re.search("ascii|hAnsi", str(settings["rFonts"].keys())):
+        del settings["rFonts"]
+    return settings
 
 
 def style_of(paragraph: Element) -> str | None:
