@@ -208,6 +208,9 @@ def _table_blocks(table: HtmlElement) -> list[Block]:
         return _blocks_in(table)
     if len(rows) > 1 and max(map(len, cells)) > 1:
         spell_icons(table)
+    for inner in rows:  # an unclosed tag leaves the next row inside a cell
+        if next(inner.iterancestors("td", "th", "table"), table) is not table:
+            table.append(inner)
     grid: list[dict[int, Cell]] = [{} for _ in rows]
     places = 0
     for index, row in enumerate(cells):

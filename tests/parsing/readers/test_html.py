@@ -80,6 +80,11 @@ def test_a_row_that_labels_a_group_stays_with_its_rows():
     assert shown(body) == [("", "Grade", "Rate"), ("North", "5", "9"), ("South", "5", "7")]
 
 
+def test_a_row_after_an_unclosed_tag_is_still_a_row():
+    body = "<table><tr><th>Grade<th>Rate<tr><td>5<td><o:p><div>9<tbody><ul><tr><td>6<td>7</table>"
+    assert shown(body) == [("Grade", "Rate"), ("5", "9"), ("6", "7")]
+
+
 def test_labels_beside_values_are_not_a_header():
     assert shown("<table><tr><th>Owner<td>HR<tr><th>Version<td>2</table>") == ["Owner | HR", "Version | 2"]
 
