@@ -35,6 +35,17 @@ class Pdf:
         self.canvas.line(x1, HEIGHT - y1, x2, HEIGHT - y2)
         return self
 
+    def fill(self, left, top, width, height, colour, alpha=1):
+        self.canvas.saveState()
+        self.canvas.setFillColor(colour, alpha)
+        self.canvas.rect(left, HEIGHT - top - height, width, height, stroke=0, fill=1)
+        self.canvas.restoreState()
+        return self
+
+    def ink(self, colour, alpha=1):
+        self.canvas.setFillColor(colour, alpha)
+        return self
+
     def table(self, rows, y=130, width=140, height=36, ruled=True, merged=()):
         """A cell breaks its lines at \\n. `merged` holds (row, column, rows, columns) for each merged cell."""
         sizes = {(row, column): (down, across) for row, column, down, across in merged}

@@ -1,5 +1,11 @@
-import pytest
+import io
 
+import pypdf
+import pytest
+from pypdf.generic import DictionaryObject, NameObject, NumberObject
+
+from sopdesk.parsing.readers.pdf import read_pdf
+from sopdesk.read_limits import ReadLimits
 from tests.parsing.readers.pdf_pages import HEIGHT, WIDTH, Pdf, tables, texts, wrap
 
 
@@ -53,3 +59,49 @@ def test_a_second_column_of_one_line_follows_the_first():
     lines = wrap("员工请假应于三日前填写假单，经主管核准后才可离开岗位，" * 6, 16)[:10]
     pdf = Pdf().text(lines[0]).text(lines[-1], 320).lines(lines[1:-1], y=146)
     assert "".join(texts(pdf.read())) == "".join(lines)
+
+
+def link(pdf, address, left, y, width=50):
+    pdf.canvas.linkURL(address, (left, HEIGHT - y - 3, left + width, HEIGHT - y + 11))
+    return pdf
+
+
+def test_the_address_of_a_link_ends_its_paragraph():
+    lines = ["To claim the cost of a journey that you made for the company, click here", "and fill in the form."]
+    pdf = link(link(Pdf().lines(lines), "https://hr.example/claim", 400, 130), "https://hr.example/claim", 72, 146)
+    link(pdf.text("Or run this.", y=200), "javascript:go()", 72, 200)
+    link(pdf.text("See hr.example/faq", y=240), "https://hr.example/faq", 72, 240)
+    assert texts(pdf.read()) == [" ".join(lines) + " <https://hr.example/claim>", "Or run this.", "See hr.example/faq"]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_the_address_of_a_link_ends_its_cell(ruled):
+    pdf = Pdf().table([["Form", "Where"], ["Leave", "Click here\nto apply"], ["Travel", "Desk"]], ruled=ruled)
+    rows = tables(link(pdf, "mailto:hr@example.com", 216, 180).read())[0]
+    assert rows[1:] == [["Leave", "Click here to apply <mailto:hr@example.com>"], ["Travel", "Desk"]]
+
+
+def test_a_linked_heading_keeps_its_name():
+    pdf = link(
+        Pdf().text("Apply", size=18).text("It takes two days, or at most three.", y=170), "https://a.example", 72, 130
+    )
+    assert texts(pdf.read())[:2] == ["Apply", "Apply <https://a.example>"]
+
+
+@pytest.mark.parametrize(
+    ("font", "codes"),
+    [("ZapfDingbats", "48"), ("Wingdings", "\xfc\xfb"), ("ABCDEF+Wingdings2", "PO"), ("Webdings", "ar")],
+)
+@pytest.mark.parametrize("encoding", [None, "/WinAnsiEncoding"])
+def test_ticks_and_crosses_in_picture_fonts_keep_their_meaning(font, codes, encoding):
+    pdf = Pdf().table([["Benefit", "Staff", "Interns"], ["Meals", "", ""]])
+    for x, code in zip((220, 360), codes, strict=True):
+        pdf.canvas.addLiteral(f"BT /Marks 11 Tf {x} {HEIGHT - 180} Td <{ord(code):02x}> Tj ET")
+    writer, output = pypdf.PdfWriter(clone_from=io.BytesIO(pdf.data())), io.BytesIO()
+    kind = "/Type1" if font == "ZapfDingbats" else "/TrueType"
+    entries = {"/Type": "/Font", "/Subtype": kind, "/BaseFont": f"/{font}", "/Encoding": encoding}
+    marks = DictionaryObject({NameObject(key): NameObject(value) for key, value in entries.items() if value})
+    marks[NameObject("/FontDescriptor")] = DictionaryObject({NameObject("/Flags"): NumberObject(4)})  # symbolic
+    writer.pages[0]["/Resources"]["/Font"][NameObject("/Marks")] = marks
+    writer.write(output)
+    assert tables(read_pdf(output.getvalue(), ReadLimits()))[0][1] in (["Meals", "✓", "✗"], ["Meals", "✔", "✘"])

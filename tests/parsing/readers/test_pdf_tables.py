@@ -78,3 +78,113 @@ def test_wrapped_rows_with_no_rules_between_them_stay_rows():
     header, rows = ["Leave", "Days", "Note"], [["Annual", "20", "May be\ncarried over"], ["Sick\nleave", "10", "Paid"]]
     pdf = Pdf().table([header]).table([["", "", ""]], y=166, height=72).table(rows, y=166, ruled=False)
     assert tables(pdf.read()) == [[header, ["Annual", "20", "May be carried over"], ["Sick leave", "10", "Paid"]]]
+
+
+def open_group(pdf, label, rows, y, label_at):
+    """A box for the group, and no rules between its rows."""
+    pdf.table([[""] * (1 + len(rows[0]))], y=y, width=110, height=20 * len(rows))
+    pdf.lines(label.split("\n"), 76, y + 14 + 20 * label_at, size=11, pitch=13)
+    for index, row in enumerate(rows):
+        pdf.table([["", *row]], y=y + 20 * index, width=110, ruled=False)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Lead", "800", "45"], ["Clerk", "400", "30"]],
+        [["组长", "800", "45"], ["技术员", "300", ""], ["领班", "700", "40"]],
+        [["Lead", "Yes", "Director"], ["Clerk", "No", "Manager"]],
+    ],
+)
+@pytest.mark.parametrize(("label", "label_at"), [("North", 0), ("North", 0.5), ("North", 1), ("Head\noffice", 0.2)])
+def test_each_row_of_a_group_gets_its_label(rows, label, label_at):
+    header = ["Site", "Post", "Day", "Night"]
+    pdf = Pdf().table([header], width=110, height=20)
+    open_group(pdf, label, rows, 150, label_at)
+    open_group(pdf, "South", rows, 150 + 20 * len(rows), label_at)
+    assert tables(pdf.read()) == [
+        [header, *([site.replace("\n", " "), *row] for site in (label, "South") for row in rows)]
+    ]
+
+
+def test_groups_with_no_rule_between_them_keep_their_own_labels():
+    rows = [["North", "Lead", "800"], ["", "Clerk", "400"], ["South", "Lead", "700"], ["", "Clerk", "300"]]
+    pdf = Pdf().table([HEADER]).table([[""] * 3], y=166, height=80).table(rows, y=166, height=20, ruled=False)
+    assert [row[0] for row in tables(pdf.read())[0]] == ["Grade", "North", "North", "South", "South"]
+
+
+def test_a_label_halfway_down_its_rows_joins_none_in_a_table_without_rules():
+    header, rows = ["Site", "Post", "Pay"], [["Chief", "900"], ["Lead", "700"], ["Clerk", "300"]]
+    pdf = Pdf().table([header], ruled=False)
+    for y, site in ((150, "North"), (210, "South")):
+        pdf.text(site, 76, y + 34, size=11).table([["", *row] for row in rows], y=y, height=20, ruled=False)
+    assert tables(pdf.read()) == [[header, *([site, *row] for site in ("North", "South") for row in rows)]]
+
+
+def test_rows_typed_into_one_cell_get_its_label():
+    pdf = Pdf().table([HEADER, ["5", "Taipei\nTainan", "3,500\n2,800"]])
+    assert tables(pdf.read()) == [[HEADER, ["5", "Taipei", "3,500"], ["5", "Tainan", "2,800"]]]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["4,755,78\n5.11", "3,211,00\n0.50"],
+        ["2025年\n1月1日", "2026年\n12月31日"],
+        ["08:00-\n17:00", "12:00-\n13:00"],
+        ["10 days\n14 days", "Paid in full by the\ncompany"],
+        ["Ask the manager of\nHuman Resources", "Within a week of\nNew Year"],
+    ],
+)
+def test_a_row_of_wrapped_cells_stays_one(cells):
+    assert len(tables(Pdf().table([HEADER, ["Annual", *cells]]).read())[0]) == 2
+
+
+def test_rules_in_the_first_column_alone_part_the_rows():
+    rows = [HEADER, ["5", "", ""], ["6", None, None]]
+    values = [["", "Taipei", "3,500"], ["", "Tainan", "2,800"]]
+    pdf = Pdf().table(rows, merged=[(1, 1, 2, 1), (1, 2, 2, 1)]).table(values, y=166, ruled=False)
+    assert tables(pdf.read()) == [[HEADER, ["5", "Taipei", "3,500"], ["6", "Tainan", "2,800"]]]
+
+
+@pytest.mark.parametrize("style", ["shaded", "centred", "boxed", "ruled through", "no rules", "centred, no rules"])
+@pytest.mark.parametrize("values", [("300", "50"), ("Yes", "No")])
+def test_bands_label_the_rows_of_one_table(style, values):
+    rows = [["5", "Taipei", values[0]], ["6", "Tainan", values[1]]]
+    ruled = "no rules" not in style
+    pdf = Pdf().table([HEADER], height=20, ruled=ruled)
+    for y, band in ((150, "Staff"), (210, "Summer interns")):
+        pdf.fill(72, y, 420, 20, "lightblue").text(band, 265 if "centred" in style else 76, y + 14, size=11)
+        if style in ("boxed", "ruled through"):
+            pdf.table(
+                [["", None, None] if style == "boxed" else [""] * 3],
+                y,
+                height=20,
+                merged=[(0, 0, 1, 3)] * (style == "boxed"),
+            )
+        pdf.table(rows, y=y + 20, height=20, ruled=ruled)
+    expected = [[band, *row] for band in ("Staff", "Summer interns") for row in rows]
+    assert tables(pdf.read()) == [[["", *HEADER], *expected]]
+
+
+@pytest.mark.parametrize("header_again", [True, False])
+def test_a_band_holds_on_the_next_page(header_again):
+    row = ["5", "Taipei", "300"]
+    pdf = Pdf().table([HEADER], y=640, height=20).text("Staff", 76, 674).table([row], y=680, height=20).page()
+    pdf.table([HEADER] * header_again + [["6", "Tainan", "200"]], y=100, height=20).page()
+    pdf.text("Interns", 76, 84).table([row, row], y=90, height=20)
+    assert [row[0] for table in tables(pdf.read()) for row in table[1:]] == ["Staff", "Staff", "Interns", "Interns"]
+
+
+@pytest.mark.parametrize(
+    "second", [[HEADER, ["7", "Hsinchu", "900"]], [["Role", "Site", "Approver"], ["Lead", "North", "CEO"]]]
+)
+def test_a_caption_between_two_tables_is_no_band(second):
+    first = [HEADER, ["5", "Taipei", "3,500"]]
+    reading = Pdf().table(first, height=20).text("Others", 76, 184).table(second, y=190, height=20).read()
+    assert (texts(reading), tables(reading)) == (["Others"], [first, second])
+
+
+def test_small_print_below_a_table_stays_before_the_next_page():
+    pdf = Pdf().table([HEADER, ["5", "Taipei", "3,500"]], y=640).text("1 Before tax.", y=740, size=8).page()
+    assert texts(pdf.text("Ask the people team.").read()) == ["1 Before tax.", "Ask the people team."]

@@ -132,12 +132,96 @@ def test_headings_come_from_bookmarks():
 
 
 @pytest.mark.parametrize("footer", ["{}", "- {} -", "Page {} of 3", "第 {} 页，共 3 页", "Staff handbook | {}"])
-def test_running_text_leaves_the_body_but_the_version_is_kept_once(footer):
+def test_running_text_is_kept_once_without_its_page_number(footer):
     pdf = Pdf()
     for number, text in enumerate([LEAVE, PAY, TRAVEL], 1):
         pdf.text("Human Resources", y=40, size=9).text("Version 3.2", y=52, size=9)
         pdf.lines(wrap(text)).text(footer.format(number), 270, 810, size=9).page()
-    assert texts(pdf.read()) == ["Version 3.2", LEAVE, PAY, TRAVEL]
+    name = ["Staff handbook"] * ("Staff" in footer)
+    assert texts(pdf.read()) == ["Human Resources", "Version 3.2", *name, LEAVE, PAY, TRAVEL]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "kept"),
+    [
+        ("仅适用于仓库人员", "{}", "仅适用于仓库人员"),
+        ("Call 555-4410", "- {} -", "Call 555-4410"),
+        ("Extension", "410", "Extension 410"),
+        ("Page {} of 3 - For help call ext. 4410.", "", "For help call ext. 4410."),
+        ("Leave policy", "{}", None),
+    ],
+)
+def test_a_fact_in_a_footer_is_kept_once_and_a_repeat_of_the_title_is_not(left, right, kept):
+    pdf = Pdf().text("Leave policy", y=90, size=18)
+    for number, text in enumerate([LEAVE, PAY, TRAVEL], 1):
+        pdf.lines(wrap(text)).text(left.format(number), y=810, size=9).text(right.format(number), 500, 810, 9).page()
+    assert texts(pdf.read()) == [*filter(None, [kept]), "Leave policy", LEAVE, PAY, TRAVEL]
+
+
+def test_a_header_does_not_take_the_place_of_a_plain_title():
+    pdf = Pdf().text("Leave policy", y=100)
+    for text in (LEAVE, PAY):
+        pdf.text("Warehouse staff only", y=40, size=9).lines(wrap(text)).page()
+    assert texts(pdf.read()) == ["Leave policy", "Warehouse staff only", LEAVE, PAY]
+
+
+@pytest.mark.parametrize(
+    ("degrees", "by_letter"), [(30, False), (45, True), (8, False), (0, False), (0, True), (90, False)]
+)
+@pytest.mark.parametrize("pages", [1, 2])
+def test_a_tiled_watermark_is_read_once(degrees, by_letter, pages):
+    pdf = Pdf()
+    for text in (LEAVE, PAY)[:pages]:
+        pdf.lines(wrap(text)).ink("black", 0.15)
+        for y in range(-10, 900, 140):
+            for x in range(-30, 600, 150):
+                pdf.canvas.saveState()
+                pdf.canvas.translate(x, HEIGHT - y)
+                pdf.canvas.rotate(degrees)
+                for index, piece in enumerate("内部文件禁止外流" if by_letter else ["内部文件禁止外流"]):
+                    pdf.text(piece, 14 * index, HEIGHT, size=14)
+                pdf.canvas.restoreState()
+        pdf.page()
+    assert sorted(text.replace(" ", "") for text in texts(pdf.read())) == sorted(
+        ["内部文件禁止外流", *(LEAVE, PAY)[:pages]]
+    )
+
+
+def test_tiles_that_the_edge_cuts_short_are_not_read():
+    pdf = Pdf().lines(wrap(LEAVE))
+    pdf.canvas.rotate(20)
+    for y in range(300, 800, 120):
+        for x, tile in ((150, "ng Ming 1023"), (300, "Wang Ming 1023"), (450, "Wang Ming 1023"), (600, "Wang M")):
+            pdf.text(tile, x, y + x / 3)
+    assert texts(pdf.read()) == [LEAVE, "Wang Ming 1023"]
+
+
+def test_a_grey_value_that_repeats_down_a_table_is_no_watermark():
+    pdf = Pdf().table([["Grade", "Car"]])
+    for row in range(1, 15):
+        pdf.ink("black").table([[str(row), ""]], y=130 + 36 * row).ink("grey").text("None", 216, 144 + 36 * row)
+    assert [row[1] for row in tables(pdf.read())[0]] == ["Car", *["None"] * 14]
+
+
+@pytest.mark.parametrize(("gap", "whole_lines"), [(5, 0), (10, 0), (6, 2), (20, 2)])
+def test_a_river_does_not_make_two_columns(gap, whole_lines):
+    halves = [
+        "visitors sign the book at the desk,",
+        "and wear the badge at all times,",
+        "while the host stays with them,",
+    ]
+    halves += ["unless the director has agreed,", "in writing and two days before,", "that they may walk on their own,"]
+    pdf, words = Pdf(), []
+    for row in range(whole_lines + 4):
+        left, right = halves[row % 6], halves[(row + 3) % 6]
+        pieces = (
+            [(72, 360 + gap, f"{left} {right}")] if row < whole_lines else [(72, 180, left), (252 + gap, 180, right)]
+        )
+        for x, width, piece in pieces:
+            slack = width - pdf.canvas.stringWidth(piece, "Helvetica", 12)
+            pdf.canvas.drawString(x, 700 - 14 * row, piece, wordSpace=slack / piece.count(" "))
+        words += [left, right]
+    assert texts(pdf.read()) == [" ".join(words)]
 
 
 def test_body_text_that_repeats_is_kept():

@@ -2,9 +2,9 @@
 
 A PDF holds placed characters, not paragraphs, so the structure is rebuilt in stages:
 
-1. `pages` gets spans of text and rules from PDFium, or from OCR.
+1. `pages` gets spans of visible text and rules from PDFium, or from OCR.
 2. `layout` turns each page upright, lifts out its tables and puts its columns in order.
-3. `flow` drops running headers, joins lines and tables across pages, and marks the headings.
+3. `flow` keeps running headers once, joins lines and tables across pages, and marks the headings.
 """
 
 from sopdesk.parsing.blocks import Reading

@@ -4,17 +4,25 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from sopdesk.parsing.readers.pdf.direction import mark_vertical, rows_by_direction
 from sopdesk.parsing.readers.pdf.lines import text_of
 from sopdesk.parsing.readers.pdf.markers import marker_of
-from sopdesk.parsing.readers.pdf.model import Row
+from sopdesk.parsing.readers.pdf.model import Row, Span, links_of
 from sopdesk.parsing.readers.pdf.wrapping import Vocabulary, before_break
+from sopdesk.text.addresses import with_addresses
 
 _NO_WORDS = Vocabulary()
 _CUT_NUMBER = re.compile(r"\d,\d{0,2}\n\d|\d\n[,.]\d")
 
 
 def cell_text(rows: Sequence[Row]) -> str:
-    return join_in_cell([text_of(row) for row in rows])
+    text, links = join_in_cell([text_of(row) for row in rows]), links_of(span for row in rows for span in row)
+    return with_addresses(text, links) if links else text
+
+
+def spans_text(spans: list[Span]) -> str:
+    """Whichever way they run."""
+    return join_in_cell([cell_text(rows) for rows in rows_by_direction(mark_vertical(spans))])
 
 
 def is_figure(text: str) -> bool:

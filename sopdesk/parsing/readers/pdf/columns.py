@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from sopdesk.parsing.readers.pdf.cells import is_figure
-from sopdesk.parsing.readers.pdf.lines import box_of, cells_of, clean, drawn_in_turn, is_wide, rows_of
+from sopdesk.parsing.readers.pdf.lines import CELL_GAP, box_of, cells_of, clean, drawn_in_turn, is_wide, merge, rows_of
 from sopdesk.parsing.readers.pdf.model import Row, Span, usual_size
 
 _MOST_CUTS = 8  # within one another
@@ -25,6 +25,8 @@ def split_columns(spans: list[Span], cuts_left: int = _MOST_CUTS) -> list[list[S
     above, within, below = (
         _spans(part) for part in (bands[: run.start], bands[run.start : run.stop], bands[run.stop :])
     )
+    if _is_river(bands, run, x, size):
+        return split_columns([*above, *map(merge, rows_of(within)), *below], cuts_left - 1)
     return [group for part in (above, *_sides(within, x), below) for group in split_columns(part, cuts_left - 1)]
 
 
@@ -90,14 +92,44 @@ def _trimmed(bands: list[Row], run: list[int], x: float, size: float) -> range:
     return range(first, last + 1)
 
 
+def _is_river(bands: list[Row], run: range, x: float, size: float) -> bool:
+    """Whether the gap is only spaces that happen to line up in a justified paragraph."""
+    rows = rows_of(_spans(bands[run.start : run.stop]))
+    parted = [sides for row in rows if all(sides := _sides(row, x))]
+    if len(parted) < 2 or any(not _sides(row, x)[0] for row in rows):
+        return False
+    widest = max(right[0].left - left[-1].right for left, right in parted)
+    is_word_space = any(
+        0.3 * size < right[0].left - left[-1].right < 1.2 * (other.left - one.right) < CELL_GAP * size
+        for left, right in parted
+        for one, other in pairwise(left)
+    )
+    if widest < (2.5 if is_word_space else CELL_GAP) * size and len(drawn_in_turn(rows)) == len(rows):
+        return True
+    left, _, right, _ = box_of(_spans(rows))
+    pitch = min(below[0].bottom - above[0].bottom for above, below in pairwise(rows))
+
+    def runs_on(above: Row, below: Row) -> bool:
+        line = merge(min(rows_of(above), key=lambda row: -row[0].bottom))
+        is_full = abs(line.right - right) < size and line.left < left + 2.5 * size
+        is_next = box_of(below)[3] - line.bottom < 1.1 * pitch and line.size == usual_size(below)
+        return is_full and is_next and not line.text.rstrip().endswith(tuple("。：.:"))
+
+    # A line that crosses the gap is part of the same sentence.
+    edges = [index for index in (run.start, run.stop) if 0 < index < len(bands)]
+    return widest < 2.5 * size and any(runs_on(bands[index - 1], bands[index]) for index in edges)
+
+
 def _drawn_as_columns(left: list[Span], right: list[Span], size: float) -> bool:
     """Word processors finish one column before they begin the next, but go through a table row by row."""
     if len(left) < 3 or not right:
         return False
     drawn = sorted([(span.order, 0) for span in left] + [(span.order, 1) for span in right])
     changes = sum(one[1] != other[1] for one, other in pairwise(drawn))
+    if changes > 5:
+        return False
     left_rows, right_rows = rows_of(left), rows_of(right)
-    if len(left_rows) < 3 or changes > min(5, 1 + len(left_rows) // 6):
+    if len(left_rows) < 3 or changes > 1 + len(left_rows) // 6:
         return False
     (left_edge, top, left_end, _), (right_edge, right_top, right_end, _) = box_of(left), box_of(right)
     left_width, right_width = left_end - left_edge, right_end - right_edge

@@ -9,6 +9,7 @@ from sopdesk.parsing.readers.pdf.lines import is_wide
 from sopdesk.parsing.readers.pdf.markers import BULLET, marker_of
 from sopdesk.parsing.readers.pdf.model import Passage, usual_size
 from sopdesk.parsing.readers.pdf.wrapping import Vocabulary, before_break
+from sopdesk.text.addresses import with_addresses
 from sopdesk.text.fold import squash
 
 _LONGEST = 120  # in Latin letters; a Chinese character counts as three
@@ -35,10 +36,12 @@ def to_blocks(items: list[Passage | Table], bookmarks: list[Bookmark]) -> list[B
     for index, item in enumerate(items):
         if isinstance(item, Table):
             blocks.append(item)
-        elif index in levels:
+            continue
+        text = with_addresses(item.text, item.links) if item.links else item.text
+        if index in levels:
             blocks.append(Heading(item.text, min(levels[index], _DEEPEST), item.page))
-        else:
-            blocks.append(Paragraph(item.text, item.page, item.page_turns))
+        if index not in levels or text != item.text:  # an address is no part of a section's name
+            blocks.append(Paragraph(text, item.page, item.page_turns))
     return blocks
 
 
@@ -55,7 +58,7 @@ def _join_split_titles(items: list[Passage | Table], bookmarks: list[Bookmark]) 
                 and squash(text) in titles
                 and titles.isdisjoint([squash(last.text), squash(item.text)])
             ):
-                joined[-1] = replace(item, text=text)
+                joined[-1] = replace(item, text=text, links=last.links + item.links)
                 continue
         joined.append(item)
     return joined

@@ -8,9 +8,10 @@ from sopdesk.parsing.readers.pdf.columns import split_columns
 from sopdesk.parsing.readers.pdf.direction import mark_vertical, rows_by_direction, turn_upright
 from sopdesk.parsing.readers.pdf.lines import box_of, cells_of, clean, drawn_in_turn, line_of, merge_neighbours, rows_of
 from sopdesk.parsing.readers.pdf.markers import is_marker
-from sopdesk.parsing.readers.pdf.model import SLANTED, Box, Grid, Line, Page, Row, Sheet, Span, usual_size
+from sopdesk.parsing.readers.pdf.model import Box, Grid, Line, Page, Row, Sheet, Span, usual_size
 from sopdesk.parsing.readers.pdf.ruled_tables import lift_ruled_tables
 from sopdesk.parsing.readers.pdf.unruled_tables import lift_unruled_tables
+from sopdesk.parsing.readers.pdf.watermarks import mark_huge
 
 Column = list[Line | Grid]
 _TALLEST_BOX = 8  # lines
@@ -19,7 +20,7 @@ _NARROWEST_LIST = 14  # in font sizes: short items in a column have not wrapped
 
 def to_page(sheet: Sheet, number: int) -> Page:
     sheet = turn_upright(sheet)
-    grids, spans = lift_ruled_tables(Sheet(sheet.box, _mark_watermarks(sheet.spans), sheet.rules))
+    grids, spans = lift_ruled_tables(Sheet(sheet.box, mark_huge(sheet.spans), sheet.rules))
     spans = mark_vertical(spans)
     crosswise = rows_by_direction([span for span in spans if span.turn])
     asides = [cell_text(block) for rows in crosswise for block in _blocks(rows)]
@@ -52,22 +53,6 @@ def _blocks(rows: list[Row]) -> list[list[Row]]:
             blocks.append([])
         blocks[-1].append(row)
     return blocks
-
-
-def _mark_watermarks(spans: list[Span]) -> list[Span]:
-    """Huge letters that lie across other text must not be read into its lines."""
-    huge = 2.5 * usual_size(spans)
-
-    def is_watermark(span: Span) -> bool:
-        return span.size > huge and any(
-            other.size < huge
-            and span.top < other.middle < span.bottom
-            and span.left + span.size / 2 < other.right
-            and other.left < span.right - span.size / 2
-            for other in spans
-        )
-
-    return [span._replace(turn=SLANTED) if is_watermark(span) else span for span in spans]
 
 
 def _text_area(spans: list[Span], page: Page, whole_page: bool) -> Box:

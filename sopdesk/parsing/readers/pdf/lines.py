@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from sopdesk.parsing.readers.pdf.model import Box, Line, Row, Span, enclose, usual_size
+from sopdesk.parsing.readers.pdf.model import Box, Line, Row, Span, enclose, links_of, usual_size
 from sopdesk.text.fold import HAN, tidy
 
 # Gaps, in font sizes.
@@ -49,21 +49,21 @@ def merge(row: Row) -> Span:
     text = row[0].text + "".join(_after(before, span) for before, span in pairwise(row))
     bold = all(span.bold for span in row if any(map(str.isalpha, span.text))) and any(span.bold for span in row)
     right, order = max(span.right for span in row), min(span.order for span in row)
-    return Span(text, row[0].left, main.top, right, main.bottom, size, order, bold)
+    return Span(text, row[0].left, main.top, right, main.bottom, size, order, bold, links=links_of(row))
 
 
 def rows_of(spans: Iterable[Span]) -> list[Row]:
     """Rows from top to bottom."""
     rows: list[Row] = []
     anchor = None
-    for span in sorted(spans, key=lambda span: span.middle):
+    for span in sorted(spans, key=lambda span: span.top + span.bottom):
         if anchor and _same_line(anchor, span):
             rows[-1].append(span)
             anchor = max(anchor, span, key=lambda span: span.right - span.left)
         else:
             rows.append([span])
             anchor = span
-    return [_without_overprint(sorted(row, key=lambda span: span.left)) for row in rows]
+    return [_without_overprint(sorted(row, key=lambda span: span.left)) if len(row) > 1 else row for row in rows]
 
 
 def cells_of(row: Row, gap: float = CELL_GAP) -> list[Span]:
@@ -78,7 +78,7 @@ def cells_of(row: Row, gap: float = CELL_GAP) -> list[Span]:
 
 def line_of(row: Row, page: int, column: Box) -> Line:
     span = row[0] if len(row) == 1 else merge(row)
-    return Line(clean(span.text), span.left, span.right, span.bottom, span.size, span.bold, page, column)
+    return Line(clean(span.text), span.left, span.right, span.bottom, span.size, span.bold, page, column, span.links)
 
 
 def text_of(row: Row) -> str:

@@ -1,36 +1,95 @@
-"""Puts together a table that runs over several pages or columns."""
+"""Puts together a table that runs over several pages or columns, or that bands divide."""
+
+from dataclasses import replace
+from itertools import pairwise
 
 from sopdesk.parsing.blocks import Table
-from sopdesk.parsing.readers.pdf.cells import join_in_cell
+from sopdesk.parsing.readers.pdf.cells import is_figure, join_in_cell
 from sopdesk.parsing.readers.pdf.markers import ARTICLE, is_marker, marker_of
-from sopdesk.parsing.readers.pdf.model import Grid, Passage
+from sopdesk.parsing.readers.pdf.model import Band, Grid, Line, Passage
+from sopdesk.text.addresses import ADDRESS, with_addresses, without_addresses
 
 _SHORT_VALUE = 12  # characters; too few to have wrapped
+_LONGEST_LABEL = 40
+
+_Body = tuple[int, list[tuple[str, ...]]]  # a page, and the rows on it
 
 
 def table_items(parts: list[tuple[int, Grid]]) -> list[Table | Passage]:
     """A table for each part, so that each keeps its page, all under the first one's header."""
     header = parts[0][1].rows[0]
-    bodies: list[tuple[int, list[tuple[str, ...]]]] = []
+    bodies: list[_Body] = []
     last_rows: list[tuple[str, ...]] = []
     for page, grid in parts:
-        rows = list(grid.rows[1:] if grid.rows[0] == header else grid.rows)
-        if rows and last_rows and grid.ruled:
+        rows = [row for row in grid.rows[:2] if row != header] + list(grid.rows[2:])
+        if rows and last_rows and grid.ruled and not isinstance(rows[0], Band):
             rows = _mend_cut_row(last_rows, rows)
-        if rows:
+        if rows and bodies and isinstance(rows[0], Band) and bodies[-1][0] == page:
+            last_rows += rows
+        elif rows:
             bodies.append((page, rows))
             last_rows = rows
     if not bodies or _is_clause(header):  # a frame around text, not a table with a header
         every_row = [(parts[0][0], header), *((page, row) for page, rows in bodies for row in rows)]
         return [Passage(" ".join(filter(None, row)), page) for page, row in every_row if any(row)]
-    return [Table((header, *rows), page) for page, rows in bodies]
+    return _labelled(header, bodies)
 
 
-def continues(before: Grid, after: Grid) -> bool:
+def _labelled(header: tuple[str, ...], bodies: list[_Body]) -> list[Table | Passage]:
+    """A short band names the rows below it, so it goes in front of each, as in the other formats."""
+    rows = [row for _, some in bodies for row in some]
+    lone = [bool(row[0]) and not any(row[1:]) for row in rows]
+    # Where rules do not show the merge, the pattern does: every group, from the first on, opens with a lone cell.
+    are_bands = lone[0] and sum(lone) > 1 and not any(one and other for one, other in pairwise([*lone, True]))
+    opens = (
+        is_lone and (are_bands or isinstance(row, Band)) and not next_is_lone and len(row[0]) <= _LONGEST_LABEL
+        for row, (is_lone, next_is_lone) in zip(rows, pairwise([*lone, True]), strict=True)
+    )
+    tables: list[Table | Passage] = []
+    label = ""
+    for page, some in bodies:
+        labelled = [("", *header)]
+        for row in some:
+            if next(opens):
+                label = row[0]
+            else:
+                labelled.append((label, *row))
+        if len(labelled) > 1:
+            tables.append(Table(tuple(row[0 if label else 1 :] for row in labelled), page))
+    return tables
+
+
+def across_band(parts: list[Grid], line: Line, after: Grid, spacing: list[float]) -> Grid | None:
+    """`after` with the line as its first row, if that is a band in one table and not the caption of another.
+
+    `spacing` is the line's distance from each of the two that shares its column.
+    """
+    before, header = parts[-1], parts[0].rows[0]
+    fits = before.box[0] - line.size < line.left < line.right < before.box[2] + line.size
+    if not (fits and spacing and max(spacing) < 3 * line.size and continues(parts, after)):
+        return None
+    body = [row for part in parts for row in part.rows][1:]
+    is_data = any(
+        cell != name and ((is_figure(cell) and not is_figure(name)) or any(cell == row[column] for row in body))
+        for column, (name, cell) in enumerate(zip(header, after.rows[0], strict=True))
+        if cell
+    )
+    is_banded = any(isinstance(row, Band) for row in body) and max(spacing) < 1.5 * line.size
+    is_new_table = after.rows[0] == header and len(spacing) > 1  # a header repeats only after a break
+    if len(line.text) > _LONGEST_LABEL or line.text.endswith(("。", ".")) or is_new_table:
+        return None
+    if body and not is_data and not is_banded:
+        return None
+    band = Band((with_addresses(line.text, line.links), *[""] * (len(header) - 1)))
+    return replace(after, rows=(band, *after.rows))
+
+
+def continues(parts: list[Grid], after: Grid) -> bool:
     """For the last thing in a column or on a page, and the first thing on the next."""
+    before = parts[-1]
     if len(before.edges) != len(after.edges) or before.ruled != after.ruled:
         return False
-    if _has_own_header(before, after):
+    if after.rows[0] != parts[0].rows[0] and _has_own_header(before, after):
         return False
     tolerance = 4 if before.ruled else 25
     shift = after.edges[0] - before.edges[0]
@@ -39,7 +98,7 @@ def continues(before: Grid, after: Grid) -> bool:
 
 def _has_own_header(before: Grid, after: Grid) -> bool:
     """Words above a column that holds figures in both tables."""
-    if after.rows[0] == before.rows[0] or len(after.rows) < 2 or len(before.rows) < 2:
+    if len(after.rows) < 2 or len(before.rows) < 2:
         return False
 
     def has_digit(text: str) -> bool:
@@ -74,11 +133,15 @@ def _mend_cut_row(above: list[tuple[str, ...]], rows: list[tuple[str, ...]]) -> 
 
 
 def _stops_midway(cell: str) -> bool:
+    cell = without_addresses(cell)
     return len(cell) > 2 * _SHORT_VALUE and not cell.endswith(tuple("。.)）"))
 
 
 def _joined(top: tuple[str, ...], rest: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(join_in_cell(pair) for pair in zip(top, rest, strict=True))
+    return tuple(
+        with_addresses(join_in_cell([without_addresses(one), other]), ADDRESS.findall(one))
+        for one, other in zip(top, rest, strict=True)
+    )
 
 
 def _is_clause(row: tuple[str, ...]) -> bool:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
+Colour = tuple[int, ...]  # red, green, blue and opacity, each up to 255
 
+BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
 DOWNWARDS = 1  # the turn of vertical Chinese text, whose lines follow each other from right to left
 SLANTED = 4  # at no right angle, as watermarks are
 
@@ -23,6 +26,8 @@ class Span(NamedTuple):
     order: float  # its place in the order of drawing, which is usually the order of reading
     bold: bool = False
     turn: int = 0  # quarter turns clockwise from left-to-right
+    links: tuple[str, ...] = ()
+    colour: Colour = BLACK
 
     @property
     def box(self) -> Box:
@@ -35,7 +40,7 @@ class Span(NamedTuple):
     def upright(self, turn: int) -> "Span":
         """This span as seen once the page is turned so that text of that `turn` runs from left to right."""
         own_turn = self.turn if self.turn == SLANTED else (self.turn - turn) % 4
-        return Span(self.text, *turn_box(self.box, turn), self.size, self.order, self.bold, own_turn)
+        return Span(self.text, *turn_box(self.box, turn), self.size, self.order, self.bold, own_turn, self.links)
 
 
 Row = list[Span]  # spans side by side, from left to right
@@ -48,6 +53,10 @@ class Sheet:
     box: Box
     spans: list[Span]
     rules: list[Box]  # horizontal and vertical lines
+
+
+class Band(tuple[str, ...]):
+    """A row of a table that is one cell, as wide as the table."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,7 @@ class Line:
     bold: bool
     page: int
     column: Box
+    links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,6 +103,7 @@ class Passage:
     page_turns: tuple[int, ...] = ()
     size: float = 0
     bold: bool = False
+    links: tuple[str, ...] = ()
 
 
 def turn_box(box: Box, turn: int) -> Box:
@@ -109,6 +120,15 @@ def turn_box(box: Box, turn: int) -> Box:
 def enclose(boxes: Iterable[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+@lru_cache(maxsize=1024)
+def contrast(ink: Colour, ground: Colour) -> float:
+    return max(abs(one - other) for one, other in zip(ink[:3], ground, strict=False)) * ink[3] / 255
+
+
+def links_of(texts: Iterable[Span | Line]) -> tuple[str, ...]:
+    return tuple([link for text in texts for link in text.links])
 
 
 def usual_size(texts: Iterable[Span | Line | Passage]) -> float:

@@ -1,16 +1,20 @@
 """Reads one page of a PDF from its text, or by OCR where that is missing or garbled."""
 
 import re
+from contextlib import closing
 from typing import Any
 
 from sopdesk.parsing.readers.ocr import LONGEST_SIDE
 from sopdesk.parsing.readers.pdf.drawings import Drawings, read_drawings
 from sopdesk.parsing.readers.pdf.fields import read_fields
 from sopdesk.parsing.readers.pdf.glyphs import UNMAPPED, read_spans
+from sopdesk.parsing.readers.pdf.links import with_links
 from sopdesk.parsing.readers.pdf.model import Box, Sheet
 from sopdesk.parsing.readers.pdf.scans import scan
 from sopdesk.parsing.readers.pdf.strikes import mark_struck
 from sopdesk.parsing.readers.pdf.tracking import without_tracking
+from sopdesk.parsing.readers.pdf.visibility import unseen_characters
+from sopdesk.parsing.readers.pdf.watermarks import without_tiles
 from sopdesk.text.fold import squash
 
 _UNKNOWN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
@@ -21,18 +25,19 @@ _STAMP_LENGTH = 150  # a scanner's or a signer's note is no longer than this
 
 def read_sheet(page: Any) -> tuple[Sheet, list[Box], str | None]:
     """The page, the pictures on it that OCR has not seen, and what could not be read."""
-    text_page = page.get_textpage()
-    try:
-        spans = without_tracking(read_spans(text_page))
-    finally:
-        text_page.close()
     drawings = read_drawings(page)
     left, bottom, right, top = page.get_bbox()
+    box = left, -top, right, -bottom
+    with closing(page.get_textpage()) as text_page:
+        spans = without_tiles(read_spans(text_page), box)
+        if unseen := unseen_characters(page, text_page, spans, drawings):
+            spans = without_tiles(read_spans(text_page, unseen), box)
+    spans = with_links(page, without_tracking(spans))
     # A cropped page, such as one half of a spread, still holds what was cut off.
     spans = [one for one in spans if one.right > left and one.left < right and -top < one.middle < -bottom]
     text = "".join(span.text for span in spans).replace(" ", "")
     readable = mark_struck([span for span in spans if span.text.strip(UNMAPPED + " ")], drawings.rules)
-    sheet = Sheet((left, -top, right, -bottom), readable + read_fields(page, readable), drawings.rules)
+    sheet = Sheet(box, readable + read_fields(page, readable), drawings.rules)
 
     garbled, pictures = _is_garbled(text), drawings.pictures
     if garbled or _is_picture(text, drawings, area=(right - left) * (top - bottom)):

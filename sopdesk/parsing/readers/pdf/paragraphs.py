@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from sopdesk.parsing.readers.pdf.lines import is_wide
 from sopdesk.parsing.readers.pdf.markers import ARTICLE, BULLET, Marker, is_marker, marker_of
-from sopdesk.parsing.readers.pdf.model import Line, Passage, usual_size
+from sopdesk.parsing.readers.pdf.model import Line, Passage, links_of, usual_size
 from sopdesk.parsing.readers.pdf.wrapping import Vocabulary, before_break
 
 _FINISHED = re.compile(r"""[。！？；：.!?;:][」』）)"'”’]{0,2}$""")
@@ -66,7 +66,8 @@ class Paragraphs:
             end for end, (one, other) in zip(ends, pairwise(lines), strict=True) for _ in range(other.page - one.page)
         ]
         text = "".join([*parts, lines[-1].text])
-        return Passage(text, lines[0].page, tuple(turns), usual_size(lines), all(line.bold for line in lines))
+        bold = all(line.bold for line in lines)
+        return Passage(text, lines[0].page, tuple(turns), usual_size(lines), bold, links_of(lines))
 
     def join(self, lines: Iterable[Line]) -> list[Passage]:
         paragraphs: list[list[Line]] = []

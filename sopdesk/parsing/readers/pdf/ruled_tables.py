@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from sopdesk.parsing.readers.pdf.cells import cell_text, is_figure, join_in_cell
-from sopdesk.parsing.readers.pdf.direction import mark_vertical, rows_by_direction
+from sopdesk.parsing.readers.pdf.cells import is_figure, spans_text
 from sopdesk.parsing.readers.pdf.lattice import Cell, Lattice, find_lattices
-from sopdesk.parsing.readers.pdf.lines import JOIN_GAP, cells_of, drawn_in_turn, rows_of
-from sopdesk.parsing.readers.pdf.model import SLANTED, Grid, Sheet, Span
+from sopdesk.parsing.readers.pdf.lines import JOIN_GAP, cells_of, rows_of, text_of
+from sopdesk.parsing.readers.pdf.model import SLANTED, Band, Grid, Sheet, Span
+from sopdesk.parsing.readers.pdf.open_rows import Stack, has_room, open_rows
+from sopdesk.text.addresses import without_addresses
 
 _Contents = dict[Cell, list[Span]]
 _LONGEST_LABEL = 40
@@ -40,9 +41,12 @@ def _contents(lattice: Lattice, spans: list[Span]) -> _Contents:
 
 
 def _divide_open_rows(lattice: Lattice, contents: _Contents) -> Lattice:
-    """Some table styles draw upright rules in a few rows only, though the text of the others keeps to them."""
+    """Some table styles draw a rule in a few rows or columns only, though the text of the others keeps to it."""
     cells = dict(lattice.cells)
     for cell, spans in contents.items():
+        if len(cell.rows) > 1 and _has_a_line_for_each_row(lattice, contents, cell):
+            cells.update({(r, c): Cell(range(r, r + 1), cell.columns) for r in cell.rows for c in cell.columns})
+            continue
         if len(cell.columns) < len(lattice.xs) - 1 or all(len(span.text.strip()) == 1 for span in spans):
             continue
         phrases = [phrase for row in rows_of(spans) for phrase in cells_of(row, JOIN_GAP)]
@@ -52,6 +56,20 @@ def _divide_open_rows(lattice: Lattice, contents: _Contents) -> Lattice:
         if all(first == last for first, last in places) and len(set(places)) > max(1, len(cell.columns) / 2):
             cells.update({(r, c): Cell(cell.rows, range(c, c + 1)) for r in cell.rows for c in cell.columns})
     return Lattice(lattice.xs, lattice.ys, cells)
+
+
+def _has_a_line_for_each_row(lattice: Lattice, contents: _Contents, cell: Cell) -> bool:
+    """Level with the text of the ruled cells beside it, as the lines of a merged cell are only by chance."""
+    lines = rows_of(contents[cell])
+    if len(lines) != len(cell.rows) or cell.rows.start == 0:
+        return False
+    for row, line in zip(cell.rows, lines, strict=True):
+        beside = (lattice.cells[row, column] for column in range(len(lattice.xs) - 1))
+        spans = (span for other in beside if len(other.rows) == 1 for span in contents.get(other, []))
+        if not any(abs(span.middle - line[0].middle) < 0.1 * span.size for span in spans):
+            return False
+    texts = [text_of(line) for line in lines]
+    return all(map(is_figure, texts)) or (min(map(len, texts)) > 1 and has_room(lines, _width(lattice, cell)))
 
 
 def _table_rows(lattice: Lattice, contents: _Contents) -> Iterator[range]:
@@ -83,10 +101,10 @@ def _is_table(lattice: Lattice, contents: _Contents, page_height: float) -> bool
 
 
 def _grid(lattice: Lattice, contents: _Contents, row_range: range) -> Grid:
-    texts = {cell: _text(spans) for cell, spans in contents.items()}
+    texts = {cell: spans_text(spans) for cell, spans in contents.items()}
     # Slivers between rules that are not quite in line are no columns.
     every_cell = {lattice.cells[row, column] for row in row_range for column in range(len(lattice.xs) - 1)}
-    wide = {cell for cell in every_cell if lattice.xs[cell.columns.stop] - lattice.xs[cell.columns.start] > 24}
+    wide = {cell for cell in every_cell if _width(lattice, cell) > 24}
     columns = sorted({cell.columns.start for cell in (*texts, *wide)})
     starts = {cell.rows.start for cell in texts}
     layout = [[lattice.cells[row, column] for column in columns] for row in row_range if row in starts]
@@ -98,14 +116,20 @@ def _grid(lattice: Lattice, contents: _Contents, row_range: range) -> Grid:
         above_each_other = (dict.fromkeys(cells) for cells in zip(*layout[:depth], strict=True))
         rows.append(tuple(" ".join(texts[c] for c in cells if texts.get(c)) for cells in above_each_other))
     for cells in layout[depth if depth > 1 else 0 :]:
-        rows.extend(_unruled_rows(cells, contents) or [_row(cells, texts, repeat_across=regular)])
+        row = _row(cells, texts, repeat_across=regular)
+        if len(set(cells)) < len(cells):
+            rows.append(Band(row) if len(set(cells)) == 1 else row)
+            continue
+        height = min(len(cell.rows) for cell in cells)
+        stacks = [Stack(contents.get(cell, []), _width(lattice, cell), len(cell.rows) > height) for cell in cells]
+        rows.extend(open_rows(stacks, is_first=not rows) or [row])
     box = lattice.xs[0], lattice.ys[row_range.start], lattice.xs[-1], lattice.ys[row_range.stop]
     order = min(span.order for spans in contents.values() for span in spans)
     return Grid(tuple(rows), box, order, tuple(lattice.xs[column] for column in columns), ruled=True)
 
 
-def _text(spans: list[Span]) -> str:
-    return join_in_cell([cell_text(rows) for rows in rows_by_direction(mark_vertical(spans))])
+def _width(lattice: Lattice, cell: Cell) -> float:
+    return lattice.xs[cell.columns.stop] - lattice.xs[cell.columns.start]
 
 
 def _header_depth(layout: list[list[Cell]]) -> int:
@@ -124,35 +148,6 @@ def _row(cells: list[Cell], texts: dict[Cell, str], repeat_across: bool) -> tupl
     row = []
     for index, cell in enumerate(cells):
         text = texts.get(cell, "")
-        repeats = repeat_across and cell != cells[0] and len(text) <= _LONGEST_LABEL
+        repeats = repeat_across and cell != cells[0] and len(without_addresses(text)) <= _LONGEST_LABEL
         row.append(text if repeats or index == 0 or cell != cells[index - 1] else "")
     return tuple(row)
-
-
-def _unruled_rows(cells: list[Cell], contents: _Contents) -> list[tuple[str, ...]]:
-    """Where no rules part the rows of the body, the text shows them: each was drawn in full before the next."""
-    if len(set(cells)) < len(cells) or len({cell.rows for cell in cells}) > 1:
-        return []
-    columns = [contents.get(cell, []) for cell in cells]
-    lines = rows_of(span for column in columns for span in column)
-    if len(lines) < 2:
-        return []
-    runs = drawn_in_turn(lines)
-    cell_by_cell = len(runs) == 1
-    if cell_by_cell:  # its author may have typed several rows into one, a line each
-        runs = [range(index, index + 1) for index in range(len(lines))]
-    records: list[set[Span]] = []
-    for run in runs:
-        drawn = {span for index in run for span in lines[index]}
-        if not records or not drawn.isdisjoint(columns[0]):
-            records.append(set())
-        records[-1] |= drawn
-    rows = [tuple(_text([span for span in column if span in record]) for column in columns) for record in records]
-    if len(rows) < 2 or not all(row[0] and any(row[1:]) for row in rows):
-        return []
-    if len(runs) < len(lines):
-        return rows
-    # With a line to each row, it could as well be a single row of wrapped cells.
-    wraps = any(text.endswith(tuple("，、,(（")) or text.startswith(tuple("(（")) for row in rows for text in row)
-    has_figures = all(map(all, rows)) and any(all(map(is_figure, column)) for column in zip(*rows, strict=True))
-    return rows if not wraps and (has_figures or (len(rows) == len(lines) > 3 and not cell_by_cell)) else []

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
+from sopdesk.parsing.blocks import Paragraph
 from sopdesk.parsing.readers.pdf.lines import box_of, cells_of, clean, rows_of
 from sopdesk.parsing.readers.pdf.markers import marker_of
-from sopdesk.parsing.readers.pdf.model import Grid, Page, Row, usual_size
+from sopdesk.parsing.readers.pdf.model import Grid, Page, Row, links_of, usual_size
+from sopdesk.text.addresses import with_addresses
 from sopdesk.text.fold import squash
 
 _MARGIN = 0.14  # of the page's height: the outermost running line lies within it
@@ -29,13 +31,8 @@ _BARE_NUMBER = re.compile(
     r"[-–—－~)\] ]{0,3}"
 )
 _NUMBER = re.compile(r"\d{1,4}")
-_WORTH_KEEPING = re.compile(
-    r"版|修[訂订正]|生效|[施實实]行|[編编][號号]|\b(?:version|ver|rev|revision|revised|edition|effective|updated)\b"
-    r"|\bv\.? ?\d|[a-z]-\d"  # v2, HR-012
-    r"|\d ?[-/.] ?\d|(?<!\d)(?:19|20)\d\d(?!\d)|[\d一二三四五六七八九十〇○] ?年"
-    r"|[。.]$",
-    re.IGNORECASE,
-)
+_TOTAL = re.compile(r"共|[/／]|\bof\b")
+_EDGE_NUMBER = re.compile(r"^\d{1,4} ?[-–—|·•]|[-–—|·•] ?\d{1,4}(?: ?/ ?\d{1,4})?[ –—-]*$")
 
 
 @dataclass(frozen=True)
@@ -53,8 +50,8 @@ class _Candidate:
         return " ".join(self.cells)
 
 
-def remove_running_text(pages: list[Page]) -> tuple[list[Page], list[tuple[int, str]]]:
-    """The pages without it, and the parts worth keeping once, each with the number of the first page it is on."""
+def remove_running_text(pages: list[Page]) -> tuple[list[Page], list[Paragraph]]:
+    """The pages without it, and each line of it once, on the first page that has it. Any of them may hold a fact."""
     body_size = usual_size(span for page in pages for span in page.spans)
     edges = [_candidates(page) for page in pages]
     removed: list[list[_Candidate]] = [[] for _ in pages]
@@ -64,18 +61,23 @@ def remove_running_text(pages: list[Page]) -> tuple[list[Page], list[tuple[int, 
             removed[index].extend(running)
 
     stamps = Counter(text for page in pages for text in set(page.asides))
-    kept: dict[str, tuple[int, str]] = {}
+    lines = Counter(candidate.text for running in removed for candidate in running)
+    kept: dict[str, Paragraph] = {}
     known: set[str] = set()
+    said = {""}
     stripped = []
     for index, (page, running) in enumerate(zip(pages, removed, strict=True)):
         repeated = [text for text in page.asides if stamps[text] > 1]
         for candidate in running:
-            keys, text = _keys(candidate, index), _worth_keeping(candidate, body_size)
-            if text and known.isdisjoint(keys):
-                kept.setdefault(squash(text), (page.number, text))
+            keys, cells = _keys(candidate, index), _without_page_number(candidate, lines[candidate.text] > 1)
+            parts, text = set(map(squash, cells)), " ".join(cells)  # facing pages swap the parts of a line
+            if known.isdisjoint(keys) and not parts <= said:
+                links = () if isinstance(candidate.source, Grid) else links_of(candidate.source)
+                kept.setdefault(squash(text), Paragraph(with_addresses(text, links), page.number))
             known |= keys
+            said |= parts
         for text in repeated:
-            kept.setdefault(squash(text), (page.number, text))
+            kept.setdefault(squash(text), Paragraph(text, page.number))
         stripped.append(_without(page, running, repeated))
     if not any(page.spans or page.grids for page in stripped):
         return pages, []  # what repeats is all there is
@@ -170,7 +172,7 @@ def _count_set_off(candidates: list[_Candidate], repeating: list[bool], body_siz
 
 def _without_page_label(text: str) -> str:
     is_sentence = text.endswith(("。", ".")) or "，" in _PAGE_LABEL.sub("", text)
-    return text if is_sentence else _PAGE_LABEL.sub("#", text)
+    return _PAGE_LABEL.sub(lambda label: label[0] if is_sentence and not _TOTAL.search(label[0]) else "#", text)
 
 
 def _keys(candidate: _Candidate, index: int) -> set[str]:
@@ -200,14 +202,15 @@ def _is_page_number(text: str) -> bool:
     )
 
 
-def _worth_keeping(candidate: _Candidate, body_size: float) -> str:
-    """A version, a date, a sentence or a title may stand nowhere else."""
-    cells = [_PAGE_LABEL.sub("", cell).strip(" |-–—,，") for cell in candidate.cells]
-    if not isinstance(candidate.source, Grid):
-        cells = [cell for cell in cells if not _BARE_NUMBER.fullmatch(cell) and not cell.isdigit()]
-    text = " ".join(cell for cell in cells if cell)
-    is_title = candidate.size > 1.1 * body_size or isinstance(candidate.source, Grid)
-    return text if is_title or _WORTH_KEEPING.search(text) else ""
+def _without_page_number(candidate: _Candidate, is_constant: bool) -> list[str]:
+    """A number that is the same on every page, such as an extension, counts no pages."""
+    if _is_page_number(candidate.text):
+        return []
+    cells = [_PAGE_LABEL.sub("", cell) for cell in candidate.cells]
+    if not is_constant and cells == list(candidate.cells) and not isinstance(candidate.source, Grid):
+        worded = [cell for cell in cells if not _BARE_NUMBER.fullmatch(cell)]
+        cells = worded if worded != cells else [_EDGE_NUMBER.sub("", candidate.text, count=1)]
+    return [text for cell in cells if (text := cell.strip(" |·•-–—,，"))]
 
 
 def _without(page: Page, running: list[_Candidate], stamps: list[str]) -> Page:

@@ -9,6 +9,8 @@ from sopdesk.parsing.readers.pdf.cells import cell_text, is_figure
 from sopdesk.parsing.readers.pdf.lines import box_of, cells_of, clean, drawn_in_turn, rows_of
 from sopdesk.parsing.readers.pdf.markers import is_marker, marker_of
 from sopdesk.parsing.readers.pdf.model import Grid, Row, Span
+from sopdesk.parsing.readers.pdf.open_rows import Stack, open_rows
+from sopdesk.text.addresses import without_addresses
 
 _Extent = tuple[float, float]
 _NARROWEST_GUTTER = 0.6  # in font sizes
@@ -16,7 +18,11 @@ _NARROWEST_GUTTER = 0.6  # in font sizes
 
 def lift_unruled_tables(rows: list[Row]) -> Iterator[Row | Grid]:
     """The rows in order, with those that make a table replaced by it."""
-    celled = [cells_of(row) for row in rows]
+    rows, celled = list(rows), [cells_of(row) for row in rows]
+    for index in range(1, len(rows) - 1):
+        if _is_centred_band(*celled[index - 1 : index + 2]):
+            first = celled[index + 1][0]
+            rows[index] = celled[index] = [celled[index][0]._replace(left=first.left, right=first.right)]
     plain: list[Row] = []
     start = 0
     while start < len(rows):
@@ -32,6 +38,20 @@ def lift_unruled_tables(rows: list[Row]) -> Iterator[Row | Grid]:
             plain.extend(rows[start:end])
         start = end
     yield from plain
+
+
+def _is_centred_band(above: Row, row: Row, below: Row) -> bool:
+    """A label between two rows that keeps to none of their columns. It belongs in the first."""
+    if len(row) > 1 or not 2 < len(above) == len(below):
+        return False
+    band = row[0]
+    if not (above[0].right < band.left < band.right < above[-1].right) or band.order < above[-1].order:
+        return False
+    is_close = all(0.3 < gap / band.size < 1.5 for gap in (band.top - above[0].bottom, below[0].top - band.bottom))
+    offsets = [(cell.left - band.left, cell.right - band.right) for cell in above]
+    is_aligned = any(min(abs(left), abs(right), abs(left + right)) < 0.1 * band.size for left, right in offsets)
+    over_a_header = any(is_figure(cell.text) for cell in above) and not any(is_figure(cell.text) for cell in below)
+    return is_close and not is_aligned and not over_a_header
 
 
 def _loose_header(above: Row, grid: Grid) -> tuple[str, ...] | None:
@@ -88,16 +108,28 @@ def _grid(rows: list[Row], columns: list[_Extent]) -> Grid | None:
         return None
     starts = [left for left, _ in columns]
     records = _records(rows, starts)
-    table = []
+    table: list[tuple[str, ...]] = []
     for spans in records:
         cells: list[list[Span]] = [[] for _ in columns]
         for span in spans:
             cells[_column(span, starts)].append(span)
-        table.append(tuple(cell_text(rows_of(cell)) for cell in cells))
+        stacks = [Stack(cell, right - left) for cell, (left, right) in zip(cells, columns, strict=True)]
+        is_group = bool(table) and len(cells[0]) == 1  # a label halfway down its rows is drawn before them all
+        table += (is_group and open_rows(stacks, is_first=False)) or [tuple(cell_text(rows_of(cell)) for cell in cells)]
     if not _is_table(table):
         return None
+    table = _with_labels(table)
     spans = [span for row in rows for span in row]
     return Grid(tuple(table), box_of(spans), min(span.order for span in spans), tuple(starts), ruled=False)
+
+
+def _with_labels(table: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Where the first column names only the first row of each group, the others get that name too."""
+    unnamed = [index for index, row in enumerate(table) if index and not row[0] and all(row[1:])]
+    if len(table[0]) > 2 and len(unnamed) > 1 and table[1][0]:
+        for index in unnamed:
+            table[index] = (table[index - 1][0], *table[index][1:])
+    return table
 
 
 def _column(span: Span, starts: list[float]) -> int:
@@ -141,4 +173,4 @@ def _is_table(table: list[tuple[str, ...]]) -> bool:
         return False  # scattered words, or letter-spaced ones
     if is_marker(table[0][0]) or table[0][0].endswith((":", "：")):
         return False  # a list of clauses, or the labels of a form
-    return 2 * sum(any(mark in cell for mark in ":：") for cell in table[0]) <= width
+    return 2 * sum(any(mark in without_addresses(cell) for mark in ":：") for cell in table[0]) <= width
