@@ -1,6 +1,7 @@
 """Finds the files in a folder, and passes over what no one meant as a document."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -27,7 +28,7 @@ def is_excluded(path: str, globs: Collection[str]) -> bool:
     """A glob may match the file's name, a folder's, or any run of them. Case and Chinese script do not count."""
     parts = fold(path).split("/")
     runs = ["/".join(parts[start:end]) for start, end in combinations(range(len(parts) + 1), 2)] if globs else []
-    patterns = (fold(glob).replace("\\", "/").removeprefix("./").removeprefix("**/").strip("/") for glob in globs)
+    patterns = (re.sub(r"^(?:(?:\.|\*+)?/)+|/$", "", fold(glob).replace("\\", "/")) for glob in globs)
     return any(fnmatchcase(run, pattern) for pattern in patterns for run in runs)
 
 

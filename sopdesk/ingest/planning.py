@@ -87,7 +87,11 @@ class Planner:
             if sum(map(os.path.isdir, paths)) > 1:
                 raise InvalidInputError("A source is one folder. Ingest each folder with a source name of its own.")
         for path in sorted(paths, key=lambda path: len(path.parts)):  # a folder before anything inside it
-            self._add_path(path)
+            # As from `ingest hr/*`. A path that is named alone may lie in any folder.
+            if len(paths) > 1 and is_excluded(as_text(Path(*path.parts[-1 if path.is_dir() else -2 :])), self.exclude):
+                self._settle(as_text(path), "skipped", _EXCLUDED)
+            else:
+                self._add_path(path)
         for url in filter(is_url, named):
             shown = without_credentials(url)
             if len(shown.encode(errors="replace")) > _LONGEST_URL_BYTES:
@@ -143,7 +147,9 @@ class Planner:
                 self._add_folder(inner, None, may_sweep=False)
 
     def _is_excluded(self, place: placement.Place, folder: Path, path: Path) -> bool:
-        return is_excluded(place.path_of(path).removeprefix(place.prefix_of(folder)), self.exclude)
+        whole = [glob for glob in self.exclude if re.match(rf"(?:.*/)?{re.escape(folder.name)}/.", glob)]
+        below = place.path_of(path).removeprefix(place.prefix_of(folder))
+        return is_excluded(below, self.exclude) or is_excluded(as_text(path), whole)
 
     def _exclude(self, source: Source, path: str) -> None:
         with self.database.reading() as connection:

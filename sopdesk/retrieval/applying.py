@@ -21,7 +21,8 @@ from sopdesk.retrieval.weights import probability
 from sopdesk.retrieval.whom import Whom, whom_for
 from sopdesk.retrieval.windows import windows_of
 from sopdesk.store.database import Database
-from sopdesk.text.service import Service
+from sopdesk.text.dates import Period
+from sopdesk.text.service import Service, speaks_of_oneself
 
 if TYPE_CHECKING:
     from sopdesk.retrieval.search import Searcher
@@ -50,9 +51,9 @@ class Applying:
     def result(self, sure_from: float) -> tuple[Finding, list[Passage]]:
         found = self._on_its_day()
         rules, names = found.rules, self.reach.base_names
-        served = self._own_bracket(found) if self.asked.question else None
+        served, is_outside = self._own_bracket(found) if self.asked.question else (None, False)
         finding = finding_of(rules.first, names, sure_from, rules.chance)
-        if finding.verdict == "sure" and (rules.standing == "others" or not self._is_of_that_day):
+        if finding.verdict == "sure" and (rules.standing == "others" or is_outside or not self._is_of_that_day):
             finding = finding.model_copy(update={"verdict": "unsure"})
         if finding.quotes:
             applied = {
@@ -66,7 +67,9 @@ class Applying:
         passages = self._passages(found)
         if not self.asked.question:
             return finding, passages
-        disputes = self.searcher.disputes(found.reach, [*passages, *(each.passage for each in finding.quotes)])
+        disputes = self.searcher.disputes(
+            found.reach, [*passages, *(q.passage for q in (*finding.quotes, *finding.beside))]
+        )
         return with_disputes(finding, disputes), passages
 
     @cached_property
@@ -76,14 +79,23 @@ class Applying:
         return question if question != self.asked.text else self.reading.query.text
 
     @cached_property
+    def _period(self) -> Period | None:
+        is_now = which_day.asks_for_now(self.asked.question or self.asked.text)
+        return None if is_now else which_day.period_asked(self._own_words, self.today)
+
+    @cached_property
     def _whom(self) -> Whom:
-        """The office that a follow-up names replaces the one before."""
-        latest = whom_for(self.reading.query.question, self.reach)
-        return latest if latest.names else whom_for(self._own_words, self.reach)
+        """A follow-up is about the same people, unless it names others or the asker."""
+        query = self.reading.query
+        is_a_models = self.asked.question not in ("", self.asked.text)
+        latest = whom_for(self.asked.question if is_a_models else query.question, self.reach)
+        if latest.names or not query.topic or speaks_of_oneself(query.question):
+            return latest
+        return whom_for(query.topic, self.reach)
 
     def _on_its_day(self) -> _OnADay:
         now = self._for_whom(self.reach, self.reading)
-        if not (period := which_day.period_asked(self._own_words, self.today)):
+        if not (period := self._period):
             return now
         # In "the bonus for 2025" the year is the subject, if today's text speaks of it.
         if own_case.narrow_to_year(now.rules.first, period.first.year) and now.rules.first.log_odds >= -1:
@@ -137,18 +149,21 @@ class Applying:
         again.chance_meant = before.chance_meant
         return again
 
-    def _own_bracket(self, found: _OnADay) -> Service | None:
+    def _own_bracket(self, found: _OnADay) -> tuple[Service | None, bool]:
+        """Also whether it is outside every bracket."""
         with self.database.reading() as connection:
             profile = hire_date_of(connection, self.reach.caller)
         questions, day = [*self.asked.earlier, self.asked.question], found.reach.scope.day
-        if not self.asked.as_of and (period := which_day.period_asked(self._own_words, self.today)):
-            day = which_day.day_in(period, self.today)
+        period = None if self.asked.as_of else self._period
+        day = which_day.day_in(period, self.today) if period else day
         if not (served := own_case.service_of(questions, self.reading.query, profile, self.today, day)):
-            return None
+            return None, False
+        if period and day != self.today:  # in the course of a year, someone may pass into the next bracket
+            served = served.model_copy(update={"latest": min(served.latest + (day - period.first), day)})
         outline = cache(partial(self.searcher.outline, found.reach.without(frozenset()).scope))
         every = (found.rules.first, *found.rules.beside)
-        narrowed = [own_case.narrow_to_service(each, served, lambda it: outline(it.document_id)) for each in every]
-        return served if any(narrowed) else None
+        held = [own_case.narrow_to_service(each, served, lambda it: outline(it.document_id)) for each in every]
+        return (None if set(held) == {None} else served), held[0] is False
 
     def _passages(self, found: _OnADay) -> list[Passage]:
         """The rule that applies comes first. What was set aside comes last, and a model is not shown it."""

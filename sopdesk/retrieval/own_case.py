@@ -9,12 +9,16 @@ from sopdesk.retrieval.inquiry import Inquiry
 from sopdesk.retrieval.picks import Outline, Pick, merged
 from sopdesk.retrieval.query import Query
 from sopdesk.text import service
+from sopdesk.text.asking import clause_around
 from sopdesk.text.brackets import is_label, is_scale_of_service, judge_labels
 from sopdesk.text.dates import Period, find_periods, is_stamp
+from sopdesk.text.fold import fold
 from sopdesk.text.markers import is_list_item
 from sopdesk.text.rules import Rule, with_exceptions
 from sopdesk.text.sections import line_spans
 from sopdesk.text.service import Service
+
+_WITH_OTHER_EMPLOYERS = re.compile(r"累计工作|参加工作|社会工龄|\b(?:previous|prior|other) employers?\b")
 
 
 def without_hire_date(question: str, today: date) -> str:
@@ -28,9 +32,15 @@ def without_hire_date(question: str, today: date) -> str:
 def service_of(questions: Sequence[str], query: Query, profile: date | None, today: date, on: date) -> Service | None:
     """`questions` are the conversation's, oldest first. What they say wins over the profile."""
     *earlier, question = questions
-    if hired := service.hire_date_in(question, today):
+    if (hired := service.hire_date_in(question, today)) and service.is_anothers(question, hired):
+        question = fold(question).replace(clause_around(fold(question), hired.start)[0], "")
+    elif hired:
         return None if service.states_service(query.question) else _service(hired, on)
-    if service.states_service(f"{question} {query.text}") or query.shape in ("summary", "all"):
+    if (
+        service.states_service(f"{question} {query.text}")
+        or query.shape in ("summary", "all")
+        or service.tells_of_joining(question)
+    ):
         return None
     is_own = not service.is_about_someone_else(f"{query.topic} {question}")
     if not service.asks_for_own_case(question, query.wants_figure or bool(query.topic)):
@@ -44,15 +54,15 @@ def service_of(questions: Sequence[str], query: Query, profile: date | None, tod
     return None
 
 
-def narrow_to_service(inquiry: Inquiry, served: Service, outline: Outline) -> bool:
-    """Whether its first rule goes by service. If none of the brackets holds, it stays whole."""
-    if not inquiry.picks or inquiry.overview:
-        return False
+def narrow_to_service(inquiry: Inquiry, served: Service, outline: Outline) -> bool | None:
+    """Whether a bracket holds. None if its first rule does not go by service with this employer."""
+    if not inquiry.picks or inquiry.overview or _WITH_OTHER_EMPLOYERS.search(fold(inquiry.picks[0].chunk.section.text)):
+        return None
     first, *rest = inquiry.picks
     found = [each for figures in served.as_figures for each in _brackets(first, figures, outline)]
     if held := [pick for pick, holds in found if holds]:
         inquiry.picks = merged([*_joined(held), *(p for p in rest if p.chunk.document_id != first.chunk.document_id)])
-    return bool(found)
+    return bool(held) if found else None
 
 
 def narrow_to_year(inquiry: Inquiry, year: int) -> bool:

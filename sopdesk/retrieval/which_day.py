@@ -1,30 +1,48 @@
 """The day whose rules a question asks for."""
 
 import re
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 
 import sqlalchemy as sa
 
 from sopdesk.retrieval.catalogue import Catalogue
 from sopdesk.store import tables
 from sopdesk.store.chunks import Chunk
+from sopdesk.text.asking import clause_around
 from sopdesk.text.dates import Period, find_periods
 from sopdesk.text.fold import fold
-from sopdesk.text.service import hire_date_in, is_about_hiring
+from sopdesk.text.service import hire_date_in, is_about_hiring, speaks_of_oneself
 
 # "May I still take the leave left from last year?" asks for today's rule.
 _CARRIED_OVER = re.compile(
     r"[没未]休|[没未]用|剩|递延|结转|保留|延到|留到|\b(?:carr(?:y|ied)|unused|left(?:over)?|roll)\b"
 )
-_LEADS_UP = re.compile(r"(?:\b(?:in|for|on|during|as of|of|the) |[在于])\Z")
+_AFTER_A_NOUN = re.compile(r"\b(?!(?:in|for|of|during|before|until|after|the|year|from|about|and|fy) )[a-z]+ \Z")
+_BACK_THEN = re.compile(r"[当那]时|那[次年]|\b(?:then|was|were|did)\b")
+_LEADS_UP = re.compile(r"(?:\b(?:in|for|on|during|before|as of|of|the) |[在于])\Z")
 
 
 def period_asked(question: str, today: date) -> Period | None:
-    """The last that it names. A hire date is none."""
-    hired, is_carried = hire_date_in(question, today), _CARRIED_OVER.search(fold(question))
-    periods = [each for each in find_periods(question, today) if not is_about_hiring(question, each)]
-    periods = [each for each in periods if not (hired and hired.start <= each.start < hired.end)]
-    return next((each for each in reversed(periods) if not (is_carried and each.is_relative)), None)
+    """The last whose rules are asked for. A hire date is none, nor is the year of the asker's wedding."""
+    folded, hired = fold(question), hire_date_in(question, today)
+    for each in reversed([] if asks_for_now(question) else find_periods(question, today)):
+        before, (clause, asks) = folded[: each.start], clause_around(folded, each.start)
+        is_a_hire_date = is_about_hiring(question, each) or (hired and hired.start <= each.start < hired.end)
+        is_a_number = folded[each.start : each.end].isdigit() and _AFTER_A_NOUN.search(before)
+        is_history = (
+            not asks and each.last < today and speaks_of_oneself(clause) and not _BACK_THEN.search(folded, each.end)
+        )
+        if is_a_hire_date or is_a_number or is_history or (each.is_relative and _CARRIED_OVER.search(folded)):
+            continue
+        if re.search(r"\b(?:before|until) \Z", before) or re.match("[以之]?前", folded[each.end :]):
+            return replace(each, first=each.first - timedelta(1), last=each.first - timedelta(1))
+        return each
+    return None
+
+
+def asks_for_now(question: str) -> bool:
+    return bool(re.search(r"现[在行]|目前|如今|\b(?:now|today|currently)\b", fold(question)))
 
 
 def day_in(period: Period, today: date) -> date:
@@ -35,7 +53,8 @@ def without_dates(question: str, today: date) -> str:
     """They would draw the search to the line on which a document gives its own."""
     for each in reversed(find_periods(question, today)):
         before = _LEADS_UP.search(fold(question), 0, each.start)
-        question = f"{question[: before.start() if before else each.start]} {question[each.end :].removeprefix('的')}"
+        after = re.sub("^(?:[以之]?[前后後])?的?", "", question[each.end :])
+        question = f"{question[: before.start() if before else each.start]} {after}"
     return " ".join(question.split())
 
 

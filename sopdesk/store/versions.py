@@ -15,7 +15,7 @@ from sopdesk.store.tables import documents, editions
 from sopdesk.text.audiences import audiences_in, office_in_title
 from sopdesk.text.dates import stated_date
 from sopdesk.text.terms import terms
-from sopdesk.text.versions import date_in_name, lasting_name, rank_in_name
+from sopdesk.text.versions import date_in_name, lasting_name, rank_in_name, without_version
 
 _MOST_VERSIONS = 20  # more namesakes than this are a series, such as minutes
 _ALIKE = 0.5  # the share of the longer one's words that both have
@@ -34,6 +34,7 @@ class Version:
 class Succession:
     older: Version
     newer: Version
+    older_ends: date | None = None  # the end of the year in its name, if that has passed
 
     @property
     def document_ids(self) -> tuple[str, str]:
@@ -42,7 +43,8 @@ class Succession:
     @property
     def takes_over(self) -> date | None:
         """None: the newer one has always held."""
-        return max(filter(None, [self.newer.stored_from, self.newer.starts]), default=None)
+        given = max(filter(None, [self.newer.stored_from, self.newer.starts]), default=None)
+        return given or self.older_ends
 
     def out_of_force(self, day: date) -> str:
         return (self.older if (self.takes_over or date.min) <= day else self.newer).document_id
@@ -82,6 +84,8 @@ def _among(connection: sa.Connection, rows: list[Any], today: date) -> Iterator[
         if len(words[one] & words[other]) < _ALIKE * max(len(words[one]), len(words[other]), 1):
             continue
         pair = rows[one], rows[other]
+        if any(_own_subject(rows[a], words[a]) - words[b] for a, b in ((one, other), (other, one))):
+            continue  # day.md and night.md, which share a title and their boilerplate
         is_by_name = lasting_name(pair[0].path) == lasting_name(pair[1].path)
         days = stated[one], stated[other]
         if is_by_name and (days[0] == days[1] or not all(days)):  # a copied file often keeps its old date line
@@ -91,7 +95,15 @@ def _among(connection: sa.Connection, rows: list[Any], today: date) -> Iterator[
         days = (given[0] or days[0], given[1] or days[1]) if given[0] != given[1] and not all(days) else days
         first, second = (Version(row.id, row.path, *its) for row, *its in zip(pair, days, given, strict=True))
         if lead := _lead(first, second, is_by_name, today):
-            yield Succession(second, first) if lead > 0 else Succession(first, second)
+            older, newer = (second, first) if lead > 0 else (first, second)
+            is_past = older.starts and older.starts.year < today.year and not newer.starts
+            yield Succession(older, newer, date(older.starts.year + 1, 1, 1) if older.starts and is_past else None)
+
+
+def _own_subject(row: Any, words: set[str]) -> set[str]:
+    """The words of its title and name that its text uses, but for those that mark a version."""
+    named = without_version(f"{row.title} {row.path.rpartition('/')[2]}")
+    return words.intersection(terms(named))
 
 
 def _lead(one: Version, other: Version, is_by_name: bool, today: date) -> int:

@@ -28,6 +28,8 @@ _SHAPES: dict[Shape, re.Pattern[str]] = {
 _FIGURE = re.compile(
     r"\bhow (?:many|much|long|often|soon|far|early)\b|\bwhat time\b|\bwhen\b|多[少久长]|几|何时|什么时候"
 )
+_CLAUSE = re.compile(r"(?:[^,;。?!.]|[.,](?=\d)|(?<=\d), (?=\d{4})|\.(?=\w))+\??")
+_ASKS = re.compile(r"\?|多[少久]|几|吗|什么|怎|如何|哪|是否|\b(?:how|what|which)\b")
 _CODE = re.compile(r"(?<![a-z\d-])[a-z]{1,6}(?:-[a-z]{1,6})*-?\d{2,}(?![a-z\d,])")
 
 
@@ -43,3 +45,11 @@ def asks_for_a_figure(question: str) -> bool:
 def codes_in(text: str) -> list[str]:
     """Such as E00230 or QP-HR-023. One that is nearly the same is another thing altogether."""
     return _CODE.findall(fold(text))
+
+
+def clause_around(folded: str, position: int) -> tuple[str, bool]:
+    """Also whether it is one that asks, and does not only tell the asker's circumstances."""
+    clauses = list(_CLAUSE.finditer(folded))
+    own = next((each for each in clauses if position < each.end()), None)
+    asking = [each for each in clauses if _ASKS.search(each[0])] or clauses[-1:]
+    return (own[0], own in asking) if own else ("", False)

@@ -10,7 +10,7 @@ KINDS_OF_STAFF = {
     "part-time": r"part[ _-]?tim(?:ers?|e)?|兼职|部分工时|非全日制?",
     "full-time": r"(?<!non-)full[ _-]?tim(?:ers?|e)?|全职|(?<!非)全日制",
     "interns": r"\bintern(?:s|ship)?\b|实习生?|工读生?",
-    "contractors": r"\b(?:agency|temps?|temporary|contractors?)\b|派遣|临时工|外包|约聘",
+    "contractors": r"\b(?:(?:agency|temporary) (?:staff|work|employee)\w*|temps?|contractors?)\b|派遣|临时工|外包|约聘",
     "probation": r"probation|trial period|试用",
     "hourly": r"hourly|by the hour|时薪(?:制|员|人)|小时工",
     "salaried": r"salaried|月薪(?:制|员|人)",

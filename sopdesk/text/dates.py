@@ -16,7 +16,8 @@ _HAN = "零〇一二三四五六七八九十百"
 _N = rf"\d\d?(?!\d)|[{_HAN}廿卅元]{{1,3}}"
 _WESTERN = r"(?P<year>(?:19[5-9]|20\d)\d)"
 _RELATIVE = {"前": -2, "去": -1, "今": 0, "明": 1, "后": 2, "last": -1, "this": 0, "next": 1}
-_BELOW_YEAR = rf"(?: ?(?P<month>{_N}) ?月份?(?: ?(?P<day>{_N}) ?[日号])?)?"
+_BELOW_YEAR = rf"(?: ?(?P<month>{_N}) ?月份?(?: ?(?P<day>{_N}) ?[日号])?"
+    r"| ?(?P<half>[上下])半年| ?[第q]? ?(?P<quarter>[1-4一二三四])季度?)?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _SPELT = f"[一二][九〇零][{_HAN}]{{2}}|一[〇零一二][{_HAN}]|一百[{_HAN}]{{1,3}}"
 _EITHER = rf"(?<![\d{_HAN}])(?P<year>(?:19[5-9]|20\d)\d|1[0-3]\d|{_SPELT})"
@@ -31,6 +32,7 @@ _FORMS = [
         rf"(?:中华)?民国 ?(?P<year>\d{{2,3}}|[{_HAN}]{{2,5}}) ?年度?{_BELOW_YEAR}",
         rf"(?:[西公]元 ?)?{_EITHER} ?年度?{_BELOW_YEAR}",
         rf"(?<![以之提目年退职过最])(?P<relative>[前去今明后])年(?![终资假薪])度?{_BELOW_YEAR}",
+        rf"\b(?:q(?P<quarter>[1-4])|(?:the )?(?P<half>first|second) half) (?:of )?{_WESTERN}(?!\d)",
         rf"(?<!\d){_DAY} (?:of )?(?P<month>{MONTH})\.?,? {_WESTERN}(?!\d)",
         rf"(?P<month>{MONTH})\.? (?:{_DAY},? |of )?{_WESTERN}(?!\d)",
         rf"(?:(?P<month>{MONTH}) (?:of )?)?(?<!the )\b(?P<relative>last|this|next) year(?:['’]s)?\b",
@@ -39,7 +41,9 @@ _FORMS = [
     )
 ]
 _NUMBERS_SOMETHING = re.compile(r"(?:分机|编号|表单|第|\b(?:ext|extension|form|room|iso|no|code|act(?: of)?))\.? ?\Z")
-_TAKES_EFFECT = re.compile(r"生效|[施实]行|实施|\b(?:effective|in force)\b")
+_TAKES_EFFECT = re.compile(
+    r"生效|[施实执]行|实施|起适用|\b(?:effective|in force|applies from|(?:takes?|into) effect)\b"
+)
 _STAMP = re.compile(rf"{_TAKES_EFFECT.pattern}|修[订正]|[订制]定|[发公颁]布|版|\b(?:revised|updated|version|adopted)\b")
 _LINES_AT_EACH_END, _LONGEST_STAMP = 12, 100
 
@@ -107,10 +111,14 @@ def _period(match: re.Match[str], today: date | None) -> list[Period]:
         one, other = int(said["either"]), int(said["other"])
         days = [date(year, month, day) for month, day in ((one, other), (other, one)) if month <= 12]
         return [Period(min(days), max(days), *match.span())]
-    first, last = date(year, 1, 1), date(year, 12, 31)
+    months, nth = 12, 1
     if name := said.get("month"):
-        month = MONTHS.index(name[:3]) + 1 if name[:3] in MONTHS else _number(name)
-        first, last = date(year, month, 1), date(year, month, monthrange(year, month)[1])
+        months, nth = 1, MONTHS.index(name[:3]) + 1 if name[:3] in MONTHS else _number(name)
+    elif "quarter" in said:
+        months, nth = 3, _number(said["quarter"])
+    elif "half" in said:
+        months, nth = 6, 1 if said["half"] in ("上", "first") else 2
+    first, last = date(year, months * (nth - 1) + 1, 1), date(year, months * nth, monthrange(year, months * nth)[1])
     if "day" in said:
         first = last = first.replace(day=_number(said["day"]))
     return [Period(first, last, *match.span(), is_relative="relative" in said)]

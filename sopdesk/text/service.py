@@ -6,23 +6,36 @@ from datetime import date
 
 from pydantic import BaseModel
 
+from sopdesk.text.asking import clause_around
 from sopdesk.text.brackets import find_asked
 from sopdesk.text.dates import Period, find_periods
 from sopdesk.text.fold import fold
 
-_HIRED = r"到职|入职|就职|报到|到任|受[雇僱]|加入|进(?:入?公司|来|厂)|来(?:公司|的)|开始(?:上班|工作|任职)"
-_HIRED_AFTER = re.compile(rf" ?(?:[初底中]|年[初底中])?(?:才|就|刚|正式)?(?:{_HIRED})(?![以之]?前)的?")
-_HIRED_BEFORE = re.compile(
-    rf"(?:(?:{_HIRED})(?:日期?|时间)?[是为于在:]* ?"
-    r"|\b(?:(?:joined|started|began|(?:was |got )?hired|been (?:here|with|at|employed|working)|worked here)"
-    r"(?: (?:here|work|working|the company|us|at|with|back|my job))*"
-    r"|(?:hire|start|starting|joining) date(?: is| was)?:?)(?: (?:on|in|since|from))?(?: the)? )\Z"
+_HIRED = (
+    r"到职|入职|[就任]职|报到|到任|受[雇僱]|加入|进(?:[入的]?公司|来|厂)"
+    r"|来(?:公司|的)|[才就]来|开始(?:上班|工作|任职)|on ?board"
 )
-_A_CUT_OFF = re.compile(r" ?(?:[以之]?[前后]|起)| or (?:later|earlier|after|before)")  # of a rule, not of a person
+_JOINED = (
+    r"\b(?:joined|started|began|hired|been (?:here|with|at|employed|working|an employee)|worked here"
+    r"|first day|(?:hire|start|starting|joining) date)"
+)
+_HIRED_AFTER = re.compile(rf" ?(?:[初底中起]|年[初底中])?(?:才|就|刚|正式)?(?:{_HIRED})(?![以之]?前)的?")
+_HIRED_BEFORE = re.compile(
+    rf"(?:(?:{_HIRED})(?:日期?|时间)?[是为于在:]* ?|{_JOINED}:?(?: (?!(?:before|after|leave|and)\b)[a-z]+){{0,4}} )\Z"
+)
+_TELLS_OF_JOINING = re.compile(
+    rf"(?:[月日号周天刚]|最近)(?:{_HIRED})|{_JOINED} (?:\w+ ){{0,3}}(?:last|this|ago|recently|on|in)\b"
+    r"|\bjust (?:joined|started)"
+)
+_A_CUT_OFF = re.compile(
+    r" ?(?:[以之]?[前后]|起(?!任职))| or (?:later|earlier|after|before)"
+)  # of a rule, not of a person
 _SOMEONE_ELSE = re.compile(
-    r"同事|[部下]属|(?<![其吉])[他她]|别人|朋友|新[人进员]|老[公婆]|先生|太太|配偶|组员|我(?:们部门|底下|团队|的?(?:员工|助理|主管))"
+    r"同事|[部下]属|(?<![其吉])[他她]|别人|朋友|新[人进员]|老[公婆]|先生|太太|配偶|组员|小姐"
+    r"|我(?:们部门|底下|团队|的?(?:员工|助理|主管|[弟妹哥姊姐爸妈儿女]))"
     r"|\b(?:colleagues?|co-?workers?|teammates?|he|she|him|his|her|they|their|someone|somebody|anyone|friend|wife|husband"
-    r"|partner|(?:new|an|one) (?:hire|starter|joiner|employee|intern)s?|new (?:hires|starters|employees|staff)"
+    r"|partner|brother|sister|son|daughter|does \w+ (?:get|have)|wants to know"
+    r"|(?:new|an|one) (?:hire|starter|joiner|employee|intern)s?|new (?:hires|starters|employees|staff)"
     r"|my (?:team|staff|manager|boss|assistant|employee|(?:direct )?report)s?)\b"
 )
 _IN_GENERAL = re.compile(
@@ -30,7 +43,9 @@ _IN_GENERAL = re.compile(
     r"|\b(?:max|min|most|least|when|how many years|employees|staff)(?:imum)?\b"
 )
 _ONESELF = re.compile(r"我|本人|\b(?:i|my|me)\b")
-_NAMED = re.compile(r"\b(?:does|will|can|for|is) [A-Z][a-z]+\b|[小老][王李张張陈陳林黄黃刘劉吴吳明]")
+_NAMED = re.compile(
+    r"\b[A-Z][a-z]+ ?[有的可]|\b(?:does|will|can|for|is) [A-Z][a-z]+\b|[小老][王李张張陈陳林黄黃刘劉吴吳明]"
+)
 
 
 class Service(BaseModel, frozen=True):
@@ -75,6 +90,21 @@ def is_about_hiring(question: str, period: Period) -> bool:
     return bool(re.search(r"\b(?:hired|joined|started|born)\b[^,.?]*\Z", before) or re.search(f"{_HIRED}|出生", after))
 
 
+def tells_of_joining(question: str) -> bool:
+    """As "I started last month" does, which gives no date and yet rules out the profile's."""
+    return bool(_TELLS_OF_JOINING.search(fold(question)))
+
+
+def is_anothers(question: str, hired: Period) -> bool:
+    """The hire date is someone else's, and what is asked is the asker's own."""
+    folded = fold(question)
+    clause, asks = clause_around(folded, hired.start)
+    rest = folded.replace(clause, "")
+    return (
+        not asks and is_about_someone_else(clause) and bool(_ONESELF.search(rest)) and not is_about_someone_else(rest)
+    )
+
+
 def states_service(question: str) -> bool:
     """A bare "after three years" may well be one."""
     durations = (each for each in find_asked(question) if each.quantity.dimension == "duration")
@@ -83,6 +113,10 @@ def states_service(question: str) -> bool:
 
 def is_about_someone_else(question: str) -> bool:
     return bool(_SOMEONE_ELSE.search(fold(question)) or _NAMED.search(question))
+
+
+def speaks_of_oneself(text: str) -> bool:
+    return bool(_ONESELF.search(fold(text)))
 
 
 def asks_for_own_case(question: str, wants_figure: bool) -> bool:

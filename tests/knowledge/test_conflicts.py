@@ -186,3 +186,13 @@ def test_with_no_entailer_the_list_says_why_it_is_behind(make_desk):
     add(desk := make_desk(entailer="off"), "handbook.md", HANDBOOK)
     page = desk.conflicts.list()
     assert not page.up_to_date and "SOPDESK_ENTAILER" in page.note
+
+
+def test_only_the_overruled_words_go_and_the_last_winner_is_quoted(desk):
+    add(desk, "handbook.md", "# 手冊\n\n員工結婚給予婚假八日，工資照給，應於結婚後三個月內請畢。")
+    add(desk, "faq.md", "# 問答\n\n員工結婚給予婚假五日。")
+    add(desk, "memo.md", "# 公告\n\n員工結婚給予婚假十日。")
+    for each in desk.conflicts.list().items:
+        desk.conflicts.resolve(each.id, max(passage.document for passage in each.passages))
+    answer = desk.ask("婚假要在結婚後多久內請完？").answer
+    assert [words in answer for words in ("三個月", "十日", "八日", "五日")] == [True, True, False, False]

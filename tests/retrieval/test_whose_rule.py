@@ -110,6 +110,12 @@ def test_members_get_their_own_rule_first_and_others_the_general_one(offices):
         ("How much is the meal allowance for Taipei staff?", "handbook.md"),
         ("How many days of marriage leave do Shanghai staff get?", "handbook.md"),
         ("How much is my meal allowance on a trip to Shanghai?", "dublin.md"),
+        (f"My manager is in Shanghai. {MEALS}", "dublin.md"),
+        (f"I moved from Shanghai to Dublin. {MEALS}", "dublin.md"),
+        (f"I am not in Shanghai. {MEALS}", "dublin.md"),
+        (f"I am transferring to the Shanghai office. {MEALS}", "shanghai.md"),
+        ("How much is the meal allowance in London?", "handbook.md"),
+        ("How much is the meal allowance at head office?", "handbook.md"),
     ],
 )
 def test_a_question_may_name_another_office(offices, question, first):
@@ -192,6 +198,10 @@ def test_a_profile_picks_the_bracket_to_the_day(offices, as_of, days, length):
         ("我年資 4 年，特休有幾天？", ["十四日"], False),
         ("我2024年3月1日到職，特休有幾天？", ["七日"], True),
         ("我2024年到職，特休有幾天？", ["三日", "七日"], True),
+        ("我是2024年3月進的公司，特休有幾天？", ["七日"], True),
+        ("我的部屬2024年3月1日到職，我有幾天特休？", ["十日"], True),
+        ("我上個月剛到職，特休有幾天？", ["三日", "七日", "十日", "十四日"], False),
+        ("王小姐有幾天特休？", ["三日", "七日", "十日", "十四日"], False),
         ("我同事有幾天特休？", ["三日", "七日", "十日", "十四日"], False),
         ("特休最多有幾天？", ["三日", "七日", "十日", "十四日"], False),
     ],
@@ -257,7 +267,9 @@ def test_a_date_in_the_question_picks_the_edition(desk):
     then = desk.ask("What was the hotel limit in March 2025?")
     assert "$100" in then.answer and "in force on 2025-03-31" in then.answer
     assert "$150" in desk.ask("And in August 2025?", conversation_id=then.conversation_id).answer
-    assert "$150" in desk.ask("I joined in March 2025. What is the hotel limit?").answer
+    assert "$100" in desk.ask("What was the hotel limit before July 2025?").answer
+    for own_past in ("I joined Acme in March 2025.", "I have been an employee since 2019.", "I married in 2022."):
+        assert "$150" in desk.ask(f"{own_past} What is the hotel limit?").answer
 
 
 @pytest.mark.parametrize(("written", "asked"), [((112, 113, 114), "2024"), ((2023, 2024, 2025), "113")])
@@ -273,6 +285,8 @@ def test_the_two_calendars_find_each_other(desk, written, asked):
         ("meals 2021.md", "meals 2024.md", ("", "")),
         ("2021/meals.md", "2024/meals.md", ("", "")),
         ("meals_v2.md", "meals_v10.md", ("", "")),
+        ("餐費_110.md", "餐費_113.md", ("", "")),
+        ("meals 2021.md", "meals.md", ("", "")),
         ("meals (old).md", "meals.md", ("", "")),
         ("HR-7.md", "catering.md", ("Effective 1 May 2021", "Effective 1 May 2024")),
     ],
@@ -290,6 +304,10 @@ def test_versions_do_not_compete_and_the_report_offers_to_link_them(desk, tmp_pa
 def test_what_is_no_version_is_left_alone(desk, tmp_path):
     dorm = "# 宿舍規定\n\n{}年1月1日修訂\n\n宿舍門禁時間為晚上{}點。"
     files = {"notice 2024.md": "The car park closes for repairs.", "notice 2025.md": "Flu jabs are free in October."}
+    shift = "# Shift allowance\n\nEffective 1 May {}\n\nThe allowance for each {} shift is ${}, paid with your salary."
+    files |= {"day.md": shift.format(2021, "day", 5), "night.md": shift.format(2024, "night", 30)}
+    form = "# {0} leave\n\nStaff get {1} days of paid leave. Apply to your manager in writing, a week ahead."
+    files |= {"HR-2011.md": form.format("Jury", 10), "HR-2012.md": form.format("Funeral", 3)}
     report = desk.ingest(
         write(tmp_path / "hr", files | {"台北廠.md": dorm.format(110, 11), "觀音廠.md": dorm.format(113, 10)})
     )

@@ -26,6 +26,8 @@ TODAY = date(2026, 6, 15)
         ("on 25/3/2025", "2025-03-25", "2025-03-25"),
         ("on 3/4/2025", "2025-03-04", "2025-04-03"),
         ("What was it in 2024?", "2024-01-01", "2024-12-31"),
+        ("Q1 2025", "2025-01-01", "2025-03-31"),
+        ("115年下半年", "2026-07-01", "2026-12-31"),
         ("FY2024", "2024-01-01", "2024-12-31"),
         ("last year's rate", "2025-01-01", "2025-12-31"),
         ("明年3月", "2027-03-01", "2027-03-31"),
@@ -57,6 +59,7 @@ def test_a_document_and_its_name_give_their_own_date():
     assert stated_date("# 辦法\n\n民國110年5月1日訂定\n\n112年1月1日修訂\n\n每月2,400元。") == date(2023, 1, 1)
     assert stated_date("Revised 1 February 2026\nEffective 1 January 2026") == date(2026, 1, 1)
     assert stated_date("The revised bonus is $500, and is paid on 5 March 2026.") is None
+    assert stated_date("2026年11月1日发布\n本办法自2027年3月1日起执行。") == date(2027, 3, 1)
     names = ["辦法_115年版.md", "leave-2026.pdf", "2026/leave.md", "leave_20260101.docx", "辦法1150101.doc"]
     assert set(map(date_in_name, names)) == {date(2026, 1, 1)}
 

@@ -40,12 +40,15 @@ def laid_out(
 
 def as_applied(draft: Draft, finding: Finding, evidence: Evidence, phrases: Phrases) -> Draft:
     """With what disagrees, the rules for other people, and what was assumed."""
-    draft = with_conflicts(draft, [*finding.disputes, *evidence.disputes], evidence, phrases)
     for quote in finding.beside:
         evidence.number(quote.passage)
     cited, notes = [*draft.cited], " ".join(notes_on(finding, phrases))
-    parts = [draft.text, *_blocks(finding.beside, phrases, cited, says_whose=True), as_text(notes)]
-    return replace(draft, text="\n\n".join(filter(None, parts)), cited=tuple(cited))
+    text = "\n\n".join([draft.text, *_blocks(finding.beside, phrases, cited, says_whose=True)])
+    # The general rule's conflicts are nothing to those who have their own.
+    theirs = {each.passage.document_id for each in finding.beside if finding.standing == "own"}
+    disputes = [each for each in (*finding.disputes, *evidence.disputes) if each.document_id not in theirs]
+    draft = with_conflicts(replace(draft, text=text, cited=tuple(cited)), disputes, evidence, phrases)
+    return replace(draft, text=f"{draft.text}\n\n{as_text(notes)}") if notes else draft
 
 
 def with_conflicts(draft: Draft, disputes: Sequence[Dispute], evidence: Evidence, phrases: Phrases) -> Draft:

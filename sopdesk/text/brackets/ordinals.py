@@ -11,6 +11,7 @@ _N = r"\d\d?(?![\d.,]\d|\d)|[一二三四五六七八九十]{1,3}"
 _NTH = rf"(?<!\d)\d\d?(?:st|nd|rd|th)|{'|'.join(ORDINALS)}"
 _TO = r" ?(?:[-~〜–—至到、及与和]|to|through|and|&) ?"
 _FORMS = re.compile(
+    r"(?P<after>\bafter (?:the |your )?)?"
     rf"(?P<opens>自|从|\bfrom (?:the |your )?|\bstarting (?:in |with )?(?:the |your )?)?(?:"
     rf"第 ?(?P<first>{_N}) ?(?:年?{_TO}第? ?(?P<last>{_N}) ?)?年(?!度)"
     rf"|(?<!\d )(?<!\d)\byears? (?P<first_>{_N})(?:{_TO}(?:year )?(?P<last_>{_N}))?(?! ?(?:days?|weeks?|hours?|%))"
@@ -40,7 +41,8 @@ def _condition(found: re.Match[str]) -> Condition | None:
     def completed(years: int) -> Quantity:
         return Quantity(Decimal(years), "year", *found.span())
 
-    is_open = "last" not in said and ("opens" in said or "onwards" in said)
+    is_open = "last" not in said and not said.keys().isdisjoint(["after", "opens", "onwards"])
+    first += "after" in said
     return Condition(
         Bound(completed(max(first - 1, 0))), None if is_open else Bound(completed(last), False), *found.span()
     )
