@@ -16,8 +16,10 @@ _HAN = "零〇一二三四五六七八九十百"
 _N = rf"\d\d?(?!\d)|[{_HAN}廿卅元]{{1,3}}"
 _WESTERN = r"(?P<year>(?:19[5-9]|20\d)\d)"
 _RELATIVE = {"前": -2, "去": -1, "今": 0, "明": 1, "后": 2, "last": -1, "this": 0, "next": 1}
-_BELOW_YEAR = rf"(?: ?(?P<month>{_N}) ?月份?(?: ?(?P<day>{_N}) ?[日号])?"
+_BELOW_YEAR = (
+    rf"(?: ?(?P<month>{_N}) ?月份?(?: ?(?P<day>{_N}) ?[日号])?"
     r"| ?(?P<half>[上下])半年| ?[第q]? ?(?P<quarter>[1-4一二三四])季度?)?"
+)
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _SPELT = f"[一二][九〇零][{_HAN}]{{2}}|一[〇零一二][{_HAN}]|一百[{_HAN}]{{1,3}}"
 _EITHER = rf"(?<![\d{_HAN}])(?P<year>(?:19[5-9]|20\d)\d|1[0-3]\d|{_SPELT})"
