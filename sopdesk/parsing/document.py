@@ -9,6 +9,7 @@ from sopdesk.errors import UnreadableDocumentError
 from sopdesk.parsing.blocks import Block, Heading, Paragraph, Reading, Table
 from sopdesk.parsing.outline import Placed, outline
 from sopdesk.parsing.titles import title_index
+from sopdesk.text.addresses import without_addresses
 from sopdesk.text.fold import tidy
 from sopdesk.text.markers import is_list_item, leading_marker
 from sopdesk.text.sections import Section, Span
@@ -44,7 +45,9 @@ def structure(reading: Reading, name: str) -> ParsedDocument:
     placed = list(outline(blocks, title_at))
     markdown = "\n\n".join(_markdown(item.block) for item in placed)
     title = (declared or stem or name) if title_at is None else placed[title_at].headings[0]
-    return ParsedDocument(title[:_LONGEST_TITLE], markdown, tuple(_sections(placed)), reading.warnings)
+    return ParsedDocument(
+        without_addresses(title)[:_LONGEST_TITLE], markdown, tuple(_sections(placed)), reading.warnings
+    )
 
 
 def _tidied(block: Block) -> Block | None:
@@ -80,7 +83,7 @@ def _sections(placed: Sequence[Placed]) -> Iterator[Section]:
         if not body and not has_children:  # a heading over nothing would otherwise be lost
             body = [Paragraph(first.headings[-1], first.block.page)]
         for lines in _parts([line for block in body for line in _lines(block)]):
-            yield _section(first.headings, lines)
+            yield _section(tuple(map(without_addresses, first.headings)), lines)
 
 
 def _lines(block: Paragraph | Table) -> Iterator[_Line]:
