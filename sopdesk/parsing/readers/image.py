@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
 from sopdesk.parsing.blocks import Block, Reading
+from sopdesk.parsing.doubts import doubt
 from sopdesk.parsing.readers.ocr import LONGEST_SIDE
 from sopdesk.parsing.readers.pdf.flow import read_flow
 from sopdesk.parsing.readers.pdf.layout import to_page
@@ -35,15 +36,18 @@ def read_image(data: bytes, limits: ReadLimits) -> Reading:
         pages.append(to_page(sheet, number))
         if not sheet.spans:
             faults.append(f"page {number} has no text that could be read")
+        elif sheet.doubt:
+            faults.append(doubt(number, sheet.doubt))
     blocks = read_flow(pages, [])
     if not blocks:
         raise UnreadableDocumentError("OCR found no text in the image; if it has some, scan it again more sharply")
     return Reading(tuple(blocks), warnings=tuple(faults))
 
 
-def picture_blocks(data: bytes) -> list[Block]:
-    """For a picture inside a document, which may well hold no text."""
-    return read_flow([to_page(scan(_frame(_open(data)[0], 0)), 1)], [])
+def picture_blocks(data: bytes) -> tuple[list[Block], str | None]:
+    """For a picture inside a document, which may well hold no text. Also what may have been misread."""
+    sheet = scan(_frame(_open(data)[0], 0))
+    return read_flow([to_page(sheet, 1)], []), sheet.doubt
 
 
 def _open(data: bytes) -> tuple["Image", int]:

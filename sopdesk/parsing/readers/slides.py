@@ -44,6 +44,7 @@ def read_slides(package: Package, main: str, limits: ReadLimits) -> Reading:
             hidden.append(str(number))
             continue
         colours.remove_white_text(part, root)
+        pictures.page = number
         own = _page_blocks(package, part, root, footers, pictures)
         if notes := package.linked(part, "notesSlide"):
             own += _page_blocks(package, notes, package.xml(notes), footers, pictures)

@@ -24,9 +24,9 @@ def picture():
 
 
 def page_with_picture(width=300, top=220):
-    pdf = Pdf().lines(TYPED).text("Chapter 2", y=560).text("Sick leave is 30 days.", y=600)
+    pdf = Pdf()
     pdf.canvas.drawImage(ImageReader(picture()), 72, HEIGHT - top - width, width, width)
-    return pdf
+    return pdf.lines(TYPED).text("Chapter 2", y=560).text("Sick leave is 30 days.", y=600)
 
 
 def word_file(inches):

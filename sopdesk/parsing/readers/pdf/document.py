@@ -9,6 +9,7 @@ import pypdfium2.raw as pdfium
 
 from sopdesk.errors import TooLargeError, UnreadableDocumentError
 from sopdesk.parsing.blocks import Reading
+from sopdesk.parsing.doubts import doubt
 from sopdesk.parsing.readers.pdf.flow import read_flow
 from sopdesk.parsing.readers.pdf.headings import Bookmark
 from sopdesk.parsing.readers.pdf.insets import Inset, read_insets, with_insets
@@ -38,6 +39,7 @@ def read_document(data: bytes, limits: ReadLimits) -> Reading:
                     sheet, boxes, fault = read_sheet(page)
                     insets += read_insets(page, number, sheet, boxes, pictures)
                 pages.append(to_page(sheet, number))
+                warnings += [doubt(number, sheet.doubt)] if sheet.doubt else []
             except pypdfium2.PdfiumError:
                 fault = "is damaged and could not be read"
             if fault:

@@ -53,6 +53,7 @@ class Sheet:
     box: Box
     spans: list[Span]
     rules: list[Box]  # horizontal and vertical lines
+    doubt: str | None = None  # what OCR may have misread
 
 
 class Band(tuple[str, ...]):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sopdesk.parsing.readers.ocr import OcrLine, recognise
 from sopdesk.parsing.readers.pdf.lines import is_wide
-from sopdesk.parsing.readers.pdf.model import DOWNWARDS, Box, Sheet, Span
+from sopdesk.parsing.readers.pdf.model import DOWNWARDS, SLANTED, Box, Sheet, Span
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -33,7 +33,9 @@ def scan(picture: "Image") -> Sheet:
         else:
             box = left + margin, y - size / 2, right - margin, y + size / 2
         spans.append(Span(line.text, *box, size, order, turn=DOWNWARDS if line.vertical else 0))
-    return Sheet(scaled((0, 0, *found.size)), spans, [scaled(rule) for rule in found.rules])
+    if mark := found.watermark:
+        spans.append(Span(mark.text, *scaled(mark.box), _BODY_SIZE, len(spans), turn=SLANTED))
+    return Sheet(scaled((0, 0, *found.size)), spans, [scaled(rule) for rule in found.rules], found.doubt)
 
 
 def _character_width(lines: list[OcrLine]) -> float | None:
