@@ -105,19 +105,15 @@ def _has_covered_words(lines: list[Found], ink: Ink, scanned: Pixels) -> bool:
     for left, top, width, height in patches(ink.morphed(gaps, cv2.MORPH_OPEN, 0.5, 0.4)):
         if left == 0 or left + width == scanned.shape[1]:  # a margin, which may have a punched hole
             continue
+        row, right, reach = np.s_[top : top + height], left + width, round(2 * ink.line)
+        sides = ink.pixels[row, max(0, left - reach) : left], ink.pixels[row, right : right + reach]
+        grounds = [np.median(side, axis=(0, 1)) for side in sides]  # neighbouring cells may be shaded differently
         # A smudge is pale, and so is a watermark, which only the scan still has.
         for pixels, least, most in (scanned, 0.45, 0.25), (ink.pixels, 0.15, 0.4):
-            contrast = _contrast(pixels[top : top + height], left, left + width, round(2 * ink.line))
+            contrast = np.min([abs(pixels[row, left:right] - ground).max(axis=2) for ground in grounds], axis=0)
             if (contrast > least * ink.print_depth).mean() > most:
                 return True
     return False
-
-
-def _contrast(row: Pixels, start: int, stop: int, reach: int) -> Pixels:
-    """Of a gap with the ground on both sides of it, since neighbouring cells may be shaded differently."""
-    sides = row[:, max(0, start - reach) : start], row[:, stop : stop + reach]
-    left, right = (abs(row[:, start:stop] - np.median(side, axis=(0, 1))).max(axis=2) for side in sides)
-    return np.asarray(np.minimum(left, right))
 
 
 def _character(line: Found, place: float) -> Corners:
