@@ -37,7 +37,7 @@ def test_no_request_gets_a_server_error(make_desk, fake, monkeypatch):
     desk = make_desk(**fake.settings("openai-compatible"), requests_per_minute=0, questions_per_minute=0)
     key = desk.keys.create("ann", role="admin").key
     own, _ = company(desk, fake, desk.with_key(key))
-    statuses = []
+    own["conflict_id"], statuses = "absent", []
     with served(desk, key) as http:
         schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
         operations = [result.ok() for result in schema.get_all_operations()]

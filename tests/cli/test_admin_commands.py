@@ -34,7 +34,8 @@ def test_documents_their_groups_and_their_history(sopdesk, desk, tmp_path):
     sopdesk("ingest", "docs", "--group", "hr", "--source", "share")
     write(tmp_path / "docs", {"leave.txt": "Leave is 10 days."}).joinpath("old.txt").unlink()
     assert "Removed old.txt" in sopdesk("ingest", "docs", "--prune", "--effective-from", "2024-01-01").err
-    assert sopdesk("doc", "list").out.splitlines()[1].split()[1:] == ["default", "leave.txt", "2", "-", "hr", "share"]
+    listed = sopdesk("doc", "list").out.splitlines()[1].split()[1:]
+    assert listed == ["default", "leave.txt", "2", "-", "hr", "share", "-"]
     assert sopdesk("doc", "show", "leave.txt").out == "Leave is 10 days.\n"
     history = sopdesk("doc", "history", "leave.txt", "--json").json["items"]
     assert [edition["effective_until"] for edition in history] == ["2024-01-01", None]
@@ -134,3 +135,17 @@ def test_the_environment_wins_over_dotenv_which_wins_over_the_settings_file(sopd
     message = error_of(sopdesk("kb", "list"))
     assert "SOPDESK_ADMIN_KEY" in message
     assert "too-short" not in message
+
+
+def test_whom_a_document_is_for_conflicts_and_the_profile(sopdesk, tmp_path):
+    files = {"a.txt": "Marriage leave is 8 days.", "sh/b.txt": "Marriage leave is 10 days.", "drafts/c.txt": "Draft."}
+    write(tmp_path / "docs", files)
+    assert sopdesk("ingest", "docs", "--exclude", "drafts", "--json").json["counts"]["added"] == 2
+    [conflict] = sopdesk("conflict", "list", "--json").json["items"]
+    assert "a.txt (prevails)" in sopdesk("conflict", "resolve", conflict["id"], "--prevails", "a.txt").out
+    assert sopdesk("doc", "edit", "sh", "--folder", "--applies-to", "shanghai").out == "sh applies to: shanghai.\n"
+    assert "No conflicts" in sopdesk("conflict", "list").err
+    assert "sh/b.txt · for shanghai" in sopdesk("ask", "How long is marriage leave in Shanghai?").out
+    assert sopdesk("doc", "edit", "sh/b.txt", "--applies-to-everyone", "--json").json["applies_to"] == []
+    assert sopdesk("profile", "--hired-on", "2020-03-01").out == "Hired on 2020-03-01.\n"
+    assert sopdesk("profile", "--delete", "--json").json == {"hired_on": None}

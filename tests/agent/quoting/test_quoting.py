@@ -81,7 +81,8 @@ def test_a_quantity_outside_every_bracket_gets_none_of_them(rules):
 
 
 def test_a_bracket_that_was_not_worked_out_comes_with_a_caution(rules):
-    assert "could not tell which" in rules.ask("I joined in March 2019. How much notice must I give?").answer
+    assert "could not tell which" in rules.ask("I was hired before 2019. How much notice must I give?").answer
+    assert quotes(rules.ask("I joined in March 2019. How much notice must I give?")) == ["- 5 years or more: 8 weeks"]
     assert "could not tell which" not in rules.ask("How much notice must I give after 7 years?").answer
 
 

@@ -28,7 +28,7 @@ def test_find_some_documents_and_act_on_them_together(desk, visit):
     expect(page.locator("#documents tbody tr")).to_have_count(2)
     page.get_by_label("Select all on this page").check()
     expect(page.locator("#bulk")).to_contain_text("Selected: 2")
-    key(page.locator("#bulk"), "groups").fill("hr")
+    page.locator("#bulk").get_by_label("Only for these groups").fill("hr")
     button(page, "Set readers").click()
     expect(page.locator("#bulk")).to_be_hidden()
     assert [each.document for each in desk.documents.list(group="hr").items] == ["薪資級距.txt", "薪資辦法.txt"]
