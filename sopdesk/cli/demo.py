@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sopdesk.desk import Desk
 
 QUESTION = "我年資 2 年 10 個月，特休可以休幾天？"
-_SUPPLEMENT, _OWN_RULE, _CONFLICT = "上海办事处补充规定.md", "每個月幾號發薪水？", "識別證補發要多少錢？"
+_SUPPLEMENT, _OWN_RULE, _CONFLICT = "上海办事处补充规定.md", "每月哪一天發放薪資？", "識別證補發要多少錢？"
 
 
 def handbook() -> Path:

@@ -22,6 +22,7 @@ from sopdesk.retrieval.whom import Whom, whom_for
 from sopdesk.retrieval.windows import windows_of
 from sopdesk.store.database import Database
 from sopdesk.text.dates import Period
+from sopdesk.text.fold import fold
 from sopdesk.text.service import Service, speaks_of_oneself
 
 if TYPE_CHECKING:
@@ -130,7 +131,12 @@ class Applying:
         if not (self.asked.rerank or self.asked.for_answer):
             return _OnADay(reach, Rules(general), everything)
         if whom.names and question:  # a general rule may have a row for the office, or know nothing of it
-            general = max(general, self._read_again(reach, general, whom.unnamed), key=lambda each: each.log_odds)
+            unnamed, quoted = (
+                self._read_again(reach, general, whom.unnamed),
+                fold(" ".join(p.text for p in general.picks[:1])),
+            )
+            has_a_row = general.log_odds > unnamed.log_odds and any(name in quoted for name in whom.names)
+            general = general if has_a_row else unnamed
         ended = reach.catalogue.out_of_force(reach.scope.day)
         hits = [each.hit for each in everything.candidates if each.chunk.document_id not in ended]
         in_force = reach.without(ended)

@@ -37,7 +37,8 @@ def disputes_of(connection: sa.Connection, reach: Reach, passages: Iterable[Pass
 
 def with_disputes(finding: Finding, disputes: Sequence[Dispute]) -> Finding:
     """A clause that HR has overruled gives way to the one that prevails."""
-    lost = [each for each in disputes if each.is_overruled]
+    if not (lost := [each for each in disputes if each.is_overruled]):
+        return finding.model_copy(update={"disputes": list(disputes)})
     quotes, beside = (
         _distinct(q for each in some for q in _prevailing(each, lost)) for some in (finding.quotes, finding.beside)
     )
@@ -67,7 +68,10 @@ def _undisputed_end(dispute: Dispute) -> str:
 def _distinct(quotes: Iterable[Quote]) -> list[Quote]:
     kept: list[Quote] = []
     for quote in quotes:
-        if not any(quote.passage.document_id == each.passage.document_id and quote.text in each.text for each in kept):
+        place = quote.passage.document_id, quote.passage.section
+        if not any(
+            place == (each.passage.document_id, each.passage.section) and quote.text in each.text for each in kept
+        ):
             kept.append(quote)
     return kept
 

@@ -55,14 +55,20 @@ def service_of(questions: Sequence[str], query: Query, profile: date | None, tod
 
 
 def narrow_to_service(inquiry: Inquiry, served: Service, outline: Outline) -> bool | None:
-    """Whether a bracket holds. None if its first rule does not go by service with this employer."""
-    if not inquiry.picks or inquiry.overview or _WITH_OTHER_EMPLOYERS.search(fold(inquiry.picks[0].chunk.section.text)):
-        return None
-    first, *rest = inquiry.picks
-    found = [each for figures in served.as_figures for each in _brackets(first, figures, outline)]
-    if held := [pick for pick, holds in found if holds]:
-        inquiry.picks = merged([*_joined(held), *(p for p in rest if p.chunk.document_id != first.chunk.document_id)])
-    return bool(held) if found else None
+    """Whether a bracket holds. None if its rule does not go by service with this employer.
+
+    Asked for a figure, a scale of service goes before the neighbouring rules that were quoted with it.
+    """
+    picks = [] if inquiry.overview else inquiry.picks
+    beside_the_first = [each for each in picks if each.chunk.document_id == picks[0].chunk.document_id]
+    for pick in beside_the_first if inquiry.query.wants_figure else picks[:1]:
+        found = [each for figures in served.as_figures for each in _brackets(pick, figures, outline)]
+        if found and not _WITH_OTHER_EMPLOYERS.search(fold(pick.chunk.section.text)):
+            if held := [bracket for bracket, holds in found if holds]:
+                others = (each for each in picks if each.chunk.document_id != pick.chunk.document_id)
+                inquiry.picks = merged([*_joined(held), *(picks[:1] if pick is not picks[0] else ()), *others])
+            return bool(held)
+    return None
 
 
 def narrow_to_year(inquiry: Inquiry, year: int) -> bool:

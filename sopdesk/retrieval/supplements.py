@@ -51,7 +51,7 @@ def rules_for(
         return bool(general.picks) and (general.log_odds >= 0 or _closeness(rule, general, floor) >= _SAME_SUBJECT)
 
     own = [(chance, each) for chance, each in with_chances(is_own=True) if chance >= MAY_HAVE_ONE]
-    if own and own[0][0] >= HAS_A_RULE:
+    if own and (own[0][0] >= HAS_A_RULE or (whom.names and general.log_odds < 0)):
         (chance, first), beside = own[0], [each for chance, each in own[1:] if chance >= HAS_A_RULE]
         return Rules(first, [*beside, *[general] * is_the_general_rule_for(first)], "own", chance)
     if own and is_the_general_rule_for(own[0][1]):

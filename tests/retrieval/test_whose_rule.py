@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from sopdesk import Upload
+from sopdesk.cli import demo
 from sopdesk.errors import InvalidInputError, NotFoundError
 from tests.support.asking import LEAVE, cite, codes
 from tests.support.documents import as_user, statuses, stored, write
@@ -333,3 +334,11 @@ def test_exclude_keeps_files_and_folders_out(desk, tmp_path):
     ]
     desk.ingest(folder, exclude=["draft*", "archive", "舊版"], prune=True)
     assert stored(desk) == ["a.md", "x/d.md"]
+
+
+def test_the_sample_handbook_shows_an_offices_own_rule_and_one_conflict(make_handbook_desk):
+    (desk := make_handbook_desk()).documents.set_applies_to(demo._SUPPLEMENT, ["shanghai"])
+    assert sources(as_user(desk, "li", groups=["shanghai"]).ask(demo._OWN_RULE))[0] == demo._SUPPLEMENT
+    assert "（適用於 shanghai）" in desk.ask(demo._OWN_RULE).answer
+    assert codes(desk.ask(demo._CONFLICT)) == ["conflict"] and len(desk.conflicts.list().items) == 1
+    assert "十四日" in desk.ask("我2023年3月1日到職，特休有幾天？", as_of="2026-06-01").citations[0].quote

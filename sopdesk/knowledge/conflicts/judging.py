@@ -47,7 +47,8 @@ class Judge:
         signals = dict(pair.signals)
         for step, more in self.steps.items():
             signals |= more(pair)
-            if (chance := probability(score(_weights()[step], signals))) < BARS[step]:
+            chance = probability(score(_weights()[step], signals))
+            if chance < BARS[step] or signals.get("alike", 1) < _least_alike(signals):
                 return 0
         return chance
 
@@ -88,6 +89,13 @@ class Judge:
             for kind in ("figure", "opposite")
             for name, value in values.items()
         }
+
+
+def _least_alike(signals: Signals) -> float:
+    """Below it, the figure that was made the same is all that the entailer agrees with."""
+    if signals["is_translated"]:
+        return 0.6
+    return 0.3 if signals["topics_shared"] or signals["rare_words"] > 0.6 else 0.44
 
 
 def _plain(text: str) -> str:
