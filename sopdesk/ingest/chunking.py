@@ -28,7 +28,7 @@ class Chunker:
         self, count_tokens: Callable[[Sequence[str]], list[int]], max_tokens: int, size: int, overlap: int
     ) -> None:
         """`size` and `overlap` are of a window's own text. With its headings it never passes `max_tokens`."""
-        self._count = lambda texts: count_tokens([*map(without_addresses, texts)])
+        self._count_tokens = count_tokens
         self._max_tokens = max_tokens
         self._size = min(size, max_tokens * 3 // 4)
         self._overlap = min(overlap, self._size // 2)
@@ -43,6 +43,9 @@ class Chunker:
             found += self._table_windows(section.text, table.header, table.rows, path)
             start = table.rows.end
         return found + self._windows(section.text, Span(start, len(section.text)), path, self._size, self._overlap)
+
+    def _count(self, texts: Sequence[str]) -> list[int]:
+        return self._count_tokens([*map(without_addresses, texts)])
 
     def _table_windows(self, text: str, header: Span, rows: Span, path: str) -> list[Window]:
         """Whole rows under the header. A header too long to repeat is shortened, and gets windows of its own."""

@@ -85,7 +85,7 @@ def _opened(source: bytes | Path) -> zipfile.ZipFile | None:
     except _DAMAGE as error:
         raise _damaged() from error
     is_a_document = any(name.replace("\\", "/").lower() in _DOCUMENTS_OWN for name in archive.namelist())
-    return archive.close() if is_a_document else archive
+    return None if is_a_document else archive
 
 
 def _walk(archive: zipfile.ZipFile, prefix: str, limits: ReadLimits) -> Iterator[Entry]:
