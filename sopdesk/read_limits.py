@@ -1,11 +1,8 @@
 """The limits on reading a file. They stand apart from the settings, which the reading process is quicker without."""
 
-from dataclasses import dataclass, replace
-
-from sopdesk.errors import TooLargeError
+from dataclasses import dataclass
 
 MB = 2**20
-_MOST_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -15,8 +12,3 @@ class ReadLimits:
     pages: int = 5000
     seconds: float = 900
     level: int = 0  # how many archives or mails it is inside
-
-    def inside(self) -> "ReadLimits":
-        if self.level >= _MOST_LEVELS:
-            raise TooLargeError(f"Archives or mails are nested more than {_MOST_LEVELS} deep in it. Unpack it first.")
-        return replace(self, level=self.level + 1)

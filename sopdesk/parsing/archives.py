@@ -15,7 +15,7 @@ from sopdesk.read_limits import MB, ReadLimits
 from sopdesk.text.fold import tidy
 
 SUFFIX = ".zip"
-MOST_ENTRIES, _LONGEST_PATH = 20_000, 400
+MOST_ENTRIES, _MOST_LEVELS, _LONGEST_PATH = 20_000, 3, 400
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information", "@eadir"})
 _DOCUMENTS_OWN = {
     "[content_types].xml",
@@ -53,6 +53,12 @@ class Entry:
 
 def is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _LITTER or name.lower().endswith((".tmp", "~"))
+
+
+def inside(limits: ReadLimits) -> ReadLimits:
+    if limits.level >= _MOST_LEVELS:
+        raise TooLargeError(f"Archives or mails are nested more than {_MOST_LEVELS} deep in it. Unpack it first.")
+    return replace(limits, level=limits.level + 1)
 
 
 def entries_of(source: bytes | Path, limits: ReadLimits) -> list[Entry] | None:
@@ -98,7 +104,7 @@ def _walk(archive: zipfile.ZipFile, prefix: str, limits: ReadLimits) -> Iterator
             raise TooLargeError(f"A path in it has over {_LONGEST_PATH} characters: {path[:80]}")
         yield (entry := Entry(path, archive, info))
         if path.lower().endswith(SUFFIX) and (inner := _inner(entry, limits)):
-            yield from _walk(inner, f"{path}/", limits.inside())
+            yield from _walk(inner, f"{path}/", inside(limits))
 
 
 def _inner(entry: Entry, limits: ReadLimits) -> zipfile.ZipFile | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from sopdesk.errors import InvalidInputError
+from sopdesk.parsing.archives import inside
 from sopdesk.parsing.blocks import Block, Heading, Reading
 from sopdesk.parsing.doubts import doubt, doubtful_pages
 from sopdesk.parsing.readers import SUFFIXES, formats, read
@@ -22,7 +23,7 @@ def read_parts(parts: Iterable[tuple[str, Callable[[], bytes]]], limits: ReadLim
             if suffix not in SUFFIXES:
                 raise InvalidInputError("it is not a type that sopdesk reads")
             # They share the room to unpack in, or each level could multiply it.
-            room = replace(limits.inside(), unpacked_bytes=limits.unpacked_bytes // min(len(parts), 16))
+            room = replace(inside(limits), unpacked_bytes=limits.unpacked_bytes // min(len(parts), 16))
             part = read(load(), name, room)
         except InvalidInputError as error:
             if not (suffix in formats.IMAGE_SUFFIXES and "no text" in str(error)):
