@@ -17,6 +17,7 @@ from sopdesk import Answer, Desk
 from sopdesk.agent.checks.statements import opens_with_a_gap
 from sopdesk.answering.answers import FAULTS
 from sopdesk.answering.drafts import Draft
+from sopdesk.answering.phrases import phrases_for
 from sopdesk.evaluation.questions import Question, read_questions
 from sopdesk.evaluation.scoring import shows_evidence
 from sopdesk.settings import load_settings
@@ -39,16 +40,19 @@ def chosen(file: Path, count: int) -> list[Question]:
 def judged(question: Question, answer: Answer) -> dict[str, bool]:
     """Right is as in `sopdesk eval`: the citations show the evidence, or with none, the answer is not sure.
 
-    An answer that cites the evidence, yet says that the documents do not tell, is not right.
+    An answer that cites the evidence, yet says that the documents do not tell, is not right. One that is sure must
+    cite the evidence itself, or it is sure and wrong, even if search's quotes below it show the evidence.
     """
     codes = {warning.code for warning in answer.warnings}
     shows = shows_evidence(question, [citation.quote for citation in answer.citations])
+    above = answer.answer.partition(phrases_for(question.question).found_anyway)[0]
+    shows_itself = shows_evidence(question, [each.quote for each in answer.citations if f"[{each.n}]" in above])
     own_words = answer.answer.partition("\n\n")[0] if "\n> " in answer.answer else answer.answer
     denies = opens_with_a_gap(Draft(own_words.rpartition("\n\n")[2]))
     return {
         "right": shows and not denies if question.evidence else not answer.is_sure,
-        "sure": answer.is_sure,
-        "sure and wrong": answer.is_sure and not shows,
+        "sure and wrong": answer.is_sure and not shows_itself,
+        "sure and right": answer.is_sure and shows_itself,
         "withheld": "withheld" in codes,
         "uncited rule": answer.status == "answered" and not answer.citations,
         "wrong language": language_of(own_words) != language_of(question.question),
@@ -58,7 +62,7 @@ def judged(question: Question, answer: Answer) -> dict[str, bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--each", type=int, default=12, help="questions for each handbook")
+    parser.add_argument("--each", type=int, default=22, help="questions for each handbook")
     parser.add_argument("--tools", action="store_true", help="offer it tools, in place of searching first")
     options, settings = parser.parse_args(), load_settings()
     totals, seconds = defaultdict(Counter), defaultdict(list)

@@ -11,12 +11,12 @@ from sopdesk.agent.checks.statements import admits_a_gap, opens_with_a_gap, stat
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.grounding import needs_source, own_finding
 from sopdesk.agent.quoting import relay
-from sopdesk.agent.quoting.reply import as_applied, laid_out, with_conflicts
+from sopdesk.agent.quoting.reply import as_applied, laid_out, with_conflicts, with_quotes
 from sopdesk.answering.answers import FAULTS, WITHHELD, ToolResult, Withheld
 from sopdesk.answering.drafts import Draft
 from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.phrases import Phrases, phrases_for
-from sopdesk.retrieval.results import Finding, Notice
+from sopdesk.retrieval.results import Finding, Notice, Quote
 from sopdesk.tools.base import COLLABORATOR_PREFIX
 
 _IN_DOUBT = 0.5
@@ -64,19 +64,17 @@ async def _withheld(context: RunContext, faults: Sequence[Notice], phrases: Phra
 
 async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
     """A weak model overlooks answers, so the rule that would be quoted with no model is still shown."""
-    draft, finding = context.draft, await own_finding(context)
+    draft, finding, evidence = context.draft, await own_finding(context), context.state.evidence
     if draft.says_not_found and not draft.cited and any(each.states_a_rule for each in statements_of(draft)):
         draft = replace(draft, text=phrases.not_found)  # it went on to guess
     elif draft.says_not_found and draft.cited and not admits_a_gap(draft.text):  # or only its status would tell
         draft = replace(draft, text=f"{phrases.unsure_of_this}\n\n{draft.text}")
     if not finding or finding.verdict not in ("sure", "unsure"):
-        return draft
+        return with_conflicts(draft, evidence.disputes, evidence, phrases)
     if opens_with_a_gap(draft) and finding.verdict == "sure" and relevance.cites_what_was_found(draft, finding):
         return await _withheld(context, [_OVERLOOKED], phrases)
-    found = laid_out(finding, context.state.evidence, _as_an_addition(phrases), after=draft.cited)
     opening = draft.text.strip() or (phrases.not_found if draft.says_not_found else phrases.stopped)
-    text = f"{opening}\n\n{found.text}"
-    return replace(draft, text=text, cited=found.cited, is_copied=True, is_disputed=found.is_disputed)
+    return _followed_by(finding.quotes, replace(draft, text=opening, is_copied=True), finding, evidence, phrases)
 
 
 async def _applied(context: RunContext, phrases: Phrases) -> Draft:
@@ -86,9 +84,23 @@ async def _applied(context: RunContext, phrases: Phrases) -> Draft:
     if _rests_on_another_rule(draft, finding, evidence):
         return await _withheld(context, [_NOT_THEIRS], phrases)
     judged = await _judged(context, finding, phrases)
-    if finding and any(relevance.cites_what_was_found(each, finding) for each in (draft, judged)):
-        return as_applied(judged, finding, evidence, phrases)
-    return with_conflicts(judged, evidence.disputes, evidence, phrases)
+    if not finding:
+        return with_conflicts(judged, evidence.disputes, evidence, phrases)
+    # A weak model leaves out steps and picks nearby rules. Where only it is sure, search is mostly beside the point.
+    is_worth_adding = finding.verdict == "sure" or (finding.verdict == "unsure" and judged.is_unsure)
+    left = relevance.passed_over(draft, finding) if is_worth_adding and not _cited_collaborators(context) else []
+    return _followed_by(left, judged, finding, evidence, phrases)
+
+
+def _followed_by(quotes: list[Quote], draft: Draft, finding: Finding, evidence: Evidence, phrases: Phrases) -> Draft:
+    """By these of the finding's quotes, and then by what disagrees with anything that is cited."""
+    if quotes:
+        lead_in = phrases.found_anyway if finding.verdict == "sure" else phrases.nearest_anyway
+        draft = replace(draft, text=f"{draft.text}\n\n{lead_in}")
+        draft = with_quotes(draft, finding.model_copy(update={"quotes": quotes}), evidence, phrases)
+    if relevance.cites_what_was_found(draft, finding):
+        return as_applied(draft, finding, evidence, phrases)
+    return with_conflicts(draft, evidence.disputes, evidence, phrases)
 
 
 def _rests_on_another_rule(draft: Draft, finding: Finding | None, evidence: Evidence) -> bool:
@@ -105,8 +117,7 @@ def _rests_on_another_rule(draft: Draft, finding: Finding | None, evidence: Evid
 
 
 async def _judged(context: RunContext, finding: Finding | None, phrases: Phrases) -> Draft:
-    draft = context.draft
-    told = [result.data for result in _collaborators_results(context) if _is_cited(context, result.data)]
+    draft, told = context.draft, _cited_collaborators(context)
     if told or not finding:
         confidence = min((data["confidence"] for data in told if data.get("confidence") is not None), default=None)
         is_unsure = any(data.get("unsure") for data in told)
@@ -116,21 +127,7 @@ async def _judged(context: RunContext, finding: Finding | None, phrases: Phrases
         is_unsure = confidence < finding.sure_from
     text = f"{phrases.unsure_of_this}\n\n{draft.text}" if is_unsure else draft.text
     rules = tuple(quote.text for quote in finding.quotes) if finding else ()
-    judged = replace(draft, text=text, confidence=confidence, is_unsure=is_unsure, rules=rules)
-    if told or not finding or finding.verdict not in ("sure", "unsure"):
-        return judged
-    left = relevance.passed_over(draft, finding)
-    if not left or not (is_unsure or finding.verdict == "sure"):
-        return judged
-    # A weak model leaves out steps and picks nearby rules, so the asker also gets what they would with no model.
-    found = laid_out(
-        finding.model_copy(update={"quotes": left}), context.state.evidence, _as_an_addition(phrases), after=draft.cited
-    )
-    return replace(judged, text=f"{text}\n\n{found.text}", cited=found.cited)
-
-
-def _as_an_addition(phrases: Phrases) -> Phrases:
-    return replace(phrases, quoting=phrases.found_anyway, unsure=phrases.nearest_anyway)
+    return replace(draft, text=text, confidence=confidence, is_unsure=is_unsure, rules=rules)
 
 
 def _confidence(context: RunContext, finding: Finding) -> float:
@@ -148,5 +145,7 @@ def _collaborators_results(context: RunContext) -> list[ToolResult]:
     return [result for result in results if result.success and isinstance(result.data, dict)]
 
 
-def _is_cited(context: RunContext, data: dict[str, Any]) -> bool:
-    return any(context.state.evidence.get(each["n"]) in context.draft.passages for each in data.get("sources", []))
+def _cited_collaborators(context: RunContext) -> list[dict[str, Any]]:
+    evidence, cited = context.state.evidence, context.draft.passages
+    told = (result.data for result in _collaborators_results(context))
+    return [data for data in told if any(evidence.get(each["n"]) in cited for each in data.get("sources", []))]

@@ -39,7 +39,6 @@ def supporting_line(question: str, claim: str, passage: Passage, reranker: Reran
 
 
 def _quotable(text: str, line: Span) -> list[Span]:
-    sentences = list(sentence_spans(text, line))
     if is_lead_in(line.of(text)):  # a rule may stand before the words that introduce the list
-        return sentences[:-1]
-    return [line] if len(line.of(text).encode()) <= _LONGEST_WHOLE_LINE else sentences
+        return list(sentence_spans(text, line))[:-1]
+    return [line] if len(line.of(text).encode()) <= _LONGEST_WHOLE_LINE else list(sentence_spans(text, line))

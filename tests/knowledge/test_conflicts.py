@@ -160,6 +160,13 @@ def test_written_and_verified_answers_carry_it_too(open_disputed, fake):
     assert "withheld" in codes(answer := desk.ask(MARRIAGE)) and "8 days" not in answer.answer and not answer.verified
 
 
+def test_a_rule_that_is_quoted_below_a_models_not_found_carries_it_too(open_disputed, fake):
+    gap = cite("[not_found] The documents do not mention weddings. Sick leave is 30 days a year. [{n}]", "30 days")
+    fake.play(call("search_docs", query="sick leave"), gap)
+    answer = open_disputed(**fake.settings("openai-compatible")).ask(MARRIAGE)
+    assert codes(answer) == ["conflict"] and all(days in quotes(answer) for days in ("30 days", "8 days", "10 days"))
+
+
 def test_only_what_changed_is_compared(disputed, monkeypatch):
     read, nearest = [], sweep.nearest
     monkeypatch.setattr(sweep, "nearest", lambda *given: read.append(len(found := nearest(*given))) or found)

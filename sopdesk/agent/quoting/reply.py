@@ -17,31 +17,34 @@ def not_found(phrases: Phrases, note: str | None = None, confidence: float | Non
     return Draft(f"{phrases.not_found} {note or ''}".strip(), says_not_found=True, confidence=confidence)
 
 
-def laid_out(
-    finding: Finding, evidence: Evidence, phrases: Phrases, note: str | None = None, after: Sequence[Cited] = ()
-) -> Draft:
-    """Its citations are numbered on from those of `after`."""
-    for quote in finding.quotes:  # it may lie outside the passages that the search returned
-        evidence.number(quote.passage)
+def laid_out(finding: Finding, evidence: Evidence, phrases: Phrases, note: str | None = None) -> Draft:
+    _number(finding.quotes, evidence)
     if finding.verdict == "not_found":
         return not_found(phrases, note, finding.confidence)
     if finding.verdict == "outside_brackets":
         return _outside_brackets(finding.quotes[0], phrases)
-    quotes, is_unsure, cited = finding.quotes, finding.verdict == "unsure", [*after]
-    parts = [phrases.unsure if is_unsure else phrases.quoting, *_blocks(quotes, phrases, cited, bool(finding.standing))]
+    is_unsure = finding.verdict == "unsure"
+    opening = Draft(
+        phrases.unsure if is_unsure else phrases.quoting, confidence=finding.confidence, is_unsure=is_unsure
+    )
+    return as_applied(with_quotes(opening, finding, evidence, phrases), finding, evidence, phrases)
+
+
+def with_quotes(draft: Draft, finding: Finding, evidence: Evidence, phrases: Phrases) -> Draft:
+    _number(finding.quotes, evidence)
+    cited = [*draft.cited]
+    parts = [draft.text, *_blocks(finding.quotes, phrases, cited, bool(finding.standing))]
     if finding.sections_left_out:
-        document = as_text(quotes[0].passage.document)
+        document = as_text(finding.quotes[0].passage.document)
         parts.append(phrases.more_sections.format(count=finding.sections_left_out, place=document))
     if finding.lists_cases:
         parts.append(phrases.unmatched)
-    draft = Draft("\n\n".join(parts), tuple(cited), confidence=finding.confidence, is_unsure=is_unsure)
-    return draft if after else as_applied(draft, finding, evidence, phrases)
+    return replace(draft, text="\n\n".join(parts), cited=tuple(cited))
 
 
 def as_applied(draft: Draft, finding: Finding, evidence: Evidence, phrases: Phrases) -> Draft:
     """With what disagrees, the rules for other people, and what was assumed."""
-    for quote in finding.beside:
-        evidence.number(quote.passage)
+    _number(finding.beside, evidence)
     cited, notes = [*draft.cited], " ".join(notes_on(finding, phrases))
     text = "\n\n".join([draft.text, *_blocks(finding.beside, phrases, cited, says_whose=True)])
     # The general rule's conflicts are nothing to those who have their own.
@@ -69,6 +72,11 @@ def with_conflicts(draft: Draft, disputes: Sequence[Dispute], evidence: Evidence
     # In one block with the other side, so that it goes when that document does.
     text = "\n".join([f"{draft.text}\n\n{phrases.conflict}", "\n\n".join(_blocks(quotes, phrases, cited))]).rstrip()
     return replace(draft, text=text, cited=tuple(cited), is_disputed=True)
+
+
+def _number(quotes: Sequence[Quote], evidence: Evidence) -> None:
+    for quote in quotes:  # it may lie outside the passages that the search returned
+        evidence.number(quote.passage)
 
 
 def _outside_brackets(quote: Quote, phrases: Phrases) -> Draft:
