@@ -1,5 +1,6 @@
 """What the parts of a run share."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from sopdesk.access.callers import Caller
 from sopdesk.agent.assembly import AgentDefinition
 from sopdesk.agent.state import RunState
-from sopdesk.answering.answers import Delta, Event, Reset
+from sopdesk.answering.answers import Citation, Delta, Event, Reset
 from sopdesk.answering.drafts import Draft, as_text
 from sopdesk.answering.phrases import phrases_for
 from sopdesk.encoders.loading import Encoders
@@ -95,3 +96,8 @@ class RunContext:
         if self._has_shown:
             self.emit(Reset())
         self.draft, self._has_shown = Draft(), False
+
+    async def citations(self, draft: Draft) -> list[Citation]:
+        encoders = self.services.encoders
+        async with self.services.ticket.turn():
+            return await asyncio.to_thread(draft.citations, self.state.question, lambda: encoders.reranker)

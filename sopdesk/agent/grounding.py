@@ -3,16 +3,17 @@
 import re
 from dataclasses import replace
 
+from sopdesk.agent.checks.asides import is_courtesy
 from sopdesk.agent.checks.reports import is_report, other_tools, tells_of_a_deed
-from sopdesk.agent.checks.statements import is_courtesy
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.state import RunState
-from sopdesk.answering.answers import every_step
+from sopdesk.answering.answers import ToolResult, every_step
 from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.small_talk import is_small_talk
 from sopdesk.retrieval.glossary import Glossary, starter_glossary
 from sopdesk.retrieval.query import prepare
 from sopdesk.retrieval.results import Finding
+from sopdesk.text.asking import asks, clause_around
 from sopdesk.text.fold import fold
 from sopdesk.tools.base import COLLABORATOR_PREFIX
 from sopdesk.tools.builtin.arithmetic import find_arithmetic
@@ -26,7 +27,7 @@ _SUM = re.compile(r"\d ?(?:[+*×÷]| [-/x] |[加减乘除][上去以]?|plus|minu
 def needs_source(context: RunContext) -> bool:
     """Whether the question is about the documents, as far as the run shows."""
     state, said = context.state, context.draft.text
-    if is_small_talk(state.question) or is_courtesy(said) or _is_arithmetic(state):
+    if is_small_talk(state.question) or (is_courtesy(said) and not asks(state.question)) or _is_arithmetic(state):
         return False
     if other_tools(state) and (is_report(said, state) or not names_a_topic(state.question)):
         return False
@@ -43,7 +44,9 @@ def _is_arithmetic(state: RunState) -> bool:
     """A sum in words is known by the model's calculating. But a model may also work out a rule that it made up."""
     if not any(step.tool == CALCULATOR.name and step.result.success for step in state.steps):
         return bool(find_arithmetic(state.question))
-    return bool(find_arithmetic(state.question) or _SUM.search(fold(state.question))) or not (
+    folded = fold(state.question)
+    asks_for_a_sum = any(clause_around(folded, each.start())[1] for each in _SUM.finditer(folded))
+    return bool(find_arithmetic(state.question) or asks_for_a_sum) or not (
         names_a_topic(state.question) or state.evidence.searches
     )
 
@@ -51,6 +54,11 @@ def _is_arithmetic(state: RunState) -> bool:
 def has_looked(context: RunContext) -> bool:
     steps = (step for step in every_step(context.state.steps) if step.result.success)
     return any(step.tool == SEARCH_DOCS or step.tool.startswith(COLLABORATOR_PREFIX) for step in steps)
+
+
+def collaborators_results(context: RunContext) -> list[ToolResult]:
+    results = (step.result for step in context.state.steps if step.tool.startswith(COLLABORATOR_PREFIX))
+    return [result for result in results if result.success and isinstance(result.data, dict)]
 
 
 async def own_finding(context: RunContext) -> Finding | None:

@@ -115,8 +115,9 @@ class LanguageModel:
                 else:
                     context.show(reader.add(text))
             response = stream.get()
-        names = {tool.name for tool in context.tools}
-        if not (fault_in(response) or (response := with_written_calls(response, names)).tool_calls):
+        # A tool that acts must be named: its arguments alone are no call.
+        schemas = {tool.name: {} if tool.has_side_effects else tool.parameters for tool in context.tools}
+        if not (fault_in(response) or (response := with_written_calls(response, schemas)).tool_calls):
             context.show(reader.add(held))
         context.show(reader.finish())
         return response, reader.draft

@@ -6,18 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from sopdesk.agent.checks import relevance
-from sopdesk.agent.checks.reports import other_tools
-from sopdesk.agent.checks.statements import admits_a_gap, opens_with_a_gap, statements_of
+from sopdesk.agent.checks.asides import admits_a_gap, only_asks
+from sopdesk.agent.checks.statements import opens_with_a_gap, statements_of
 from sopdesk.agent.context import RunContext
-from sopdesk.agent.grounding import needs_source, own_finding
-from sopdesk.agent.quoting import relay
-from sopdesk.agent.quoting.reply import as_applied, laid_out, with_conflicts, with_quotes
-from sopdesk.answering.answers import FAULTS, WITHHELD, ToolResult, Withheld
+from sopdesk.agent.grounding import collaborators_results, needs_source, own_finding
+from sopdesk.agent.quoting.reply import as_applied, with_conflicts, with_quotes
+from sopdesk.agent.withholding import withheld
 from sopdesk.answering.drafts import Draft
 from sopdesk.answering.evidence import Evidence
 from sopdesk.answering.phrases import Phrases, phrases_for
 from sopdesk.retrieval.results import Finding, Notice, Quote
-from sopdesk.tools.base import COLLABORATOR_PREFIX
 
 _IN_DOUBT = 0.5
 _OVERLOOKED = Notice(
@@ -31,11 +29,13 @@ _NOT_THEIRS = Notice(
 async def settle(context: RunContext, faults: Sequence[Notice]) -> None:
     draft, phrases = context.draft, phrases_for(context.state.question)
     if faults:
-        settled = await _withheld(context, faults, phrases)
+        settled = await withheld(context, faults, phrases)
     elif draft.cited and not draft.says_not_found:
         settled = await _applied(context, phrases)
     elif (draft.says_not_found or context.state.stop_reason) and needs_source(context):
         settled = await _with_what_was_found(context, phrases)
+    elif only_asks(draft.text) and needs_source(context):
+        settled = await _with_the_sure_rule(context, phrases)
     else:
         return
     if settled.text != draft.text:
@@ -44,22 +44,13 @@ async def settle(context: RunContext, faults: Sequence[Notice]) -> None:
     context.draft = settled
 
 
-async def _withheld(context: RunContext, faults: Sequence[Notice], phrases: Phrases) -> Draft:
-    """The warnings give only the kinds of fault, since their details repeat what was wrong."""
-    state, tools = context.state, context.for_tools()
-    state.evidence.withheld.append(Withheld(draft=context.draft.text, faults=[*faults]))
-    for fault in faults:
-        tools.warn(fault.code, FAULTS[fault.code])
-    tools.warn(WITHHELD, phrases.withheld)
-    acting = {tool.name for tool in context.tools if tool.has_side_effects}
-    for step in (step for step in state.steps if step.tool in acting and step.result.success):
-        tools.warn("side_effect_done", f"The tool {step.tool} had already finished.")
+async def _with_the_sure_rule(context: RunContext, phrases: Phrases) -> Draft:
+    """A question back must not hide it."""
     finding = await own_finding(context)
-    if finding and (finding.verdict == "sure" or not other_tools(state)):
-        return _quoted(context, finding, replace(phrases, quoting=f"{phrases.withheld} {phrases.quoted_instead}"))
-    relayed = [relay.relayed(result, state.evidence) for result in _collaborators_results(context)]
-    nothing = Draft(f"{phrases.withheld} {phrases.ask_hr}", says_not_found=True)
-    return replace(relay.best_of(relayed) if relayed else nothing, is_copied=True)
+    if not finding or finding.verdict != "sure":
+        return context.draft
+    draft = replace(context.draft, confidence=finding.confidence, is_copied=True)
+    return _followed_by(finding.quotes, draft, finding, context.state.evidence, phrases)
 
 
 async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
@@ -72,7 +63,7 @@ async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
     if not finding or finding.verdict not in ("sure", "unsure"):
         return with_conflicts(draft, evidence.disputes, evidence, phrases)
     if opens_with_a_gap(draft) and finding.verdict == "sure" and relevance.cites_what_was_found(draft, finding):
-        return await _withheld(context, [_OVERLOOKED], phrases)
+        return await withheld(context, [_OVERLOOKED], phrases)
     opening = draft.text.strip() or (phrases.not_found if draft.says_not_found else phrases.stopped)
     return _followed_by(finding.quotes, replace(draft, text=opening, is_copied=True), finding, evidence, phrases)
 
@@ -80,15 +71,16 @@ async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
 async def _applied(context: RunContext, phrases: Phrases) -> Draft:
     draft, finding, evidence = context.draft, await own_finding(context), context.state.evidence
     if finding and finding.quotes and opens_with_a_gap(draft):
-        return await _withheld(context, [_OVERLOOKED], phrases)
+        return await withheld(context, [_OVERLOOKED], phrases)
     if _rests_on_another_rule(draft, finding, evidence):
-        return await _withheld(context, [_NOT_THEIRS], phrases)
+        return await withheld(context, [_NOT_THEIRS], phrases)
     judged = await _judged(context, finding, phrases)
     if not finding:
         return with_conflicts(judged, evidence.disputes, evidence, phrases)
     # A weak model leaves out steps and picks nearby rules. Where only it is sure, search is mostly beside the point.
     is_worth_adding = finding.verdict == "sure" or (finding.verdict == "unsure" and judged.is_unsure)
-    left = relevance.passed_over(draft, finding) if is_worth_adding and not _cited_collaborators(context) else []
+    is_worth_adding = is_worth_adding and not _cited_collaborators(context)
+    left = relevance.passed_over(await context.citations(judged), finding) if is_worth_adding else []
     return _followed_by(left, judged, finding, evidence, phrases)
 
 
@@ -136,16 +128,7 @@ def _confidence(context: RunContext, finding: Finding) -> float:
     return round(min(relevance.chance_it_answers(signals), _IN_DOUBT if admits_a_gap(draft.text) else 0.99), 3)
 
 
-def _quoted(context: RunContext, finding: Finding, phrases: Phrases) -> Draft:
-    return replace(laid_out(finding, context.state.evidence, phrases), is_copied=True)
-
-
-def _collaborators_results(context: RunContext) -> list[ToolResult]:
-    results = (step.result for step in context.state.steps if step.tool.startswith(COLLABORATOR_PREFIX))
-    return [result for result in results if result.success and isinstance(result.data, dict)]
-
-
 def _cited_collaborators(context: RunContext) -> list[dict[str, Any]]:
     evidence, cited = context.state.evidence, context.draft.passages
-    told = (result.data for result in _collaborators_results(context))
+    told = (result.data for result in collaborators_results(context))
     return [data for data in told if any(evidence.get(each["n"]) in cited for each in data.get("sources", []))]

@@ -10,8 +10,8 @@ from sopdesk.answering.supporting import supporting_line
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.retrieval.results import Dispute, Passage
 from sopdesk.text.locating import places_of
-from sopdesk.text.sections import line_spans, page_at
-from sopdesk.text.sentences import sentence_spans
+from sopdesk.text.sections import page_at
+from sopdesk.text.sentences import sentences_of
 from sopdesk.text.terms import terms
 
 NOT_FOUND_MARK = "[not_found]"
@@ -32,8 +32,7 @@ class Cited:
         """A written claim may rest on any sentence of its passage that it shares many words with."""
         if self.quote or not dispute.concerns(self.passage, self.passage.text):
             return dispute.concerns(self.passage, self.quote or "")
-        text, said = self.passage.text, set(terms(self.claim))
-        sentences = [each.of(text) for line in line_spans(text) for each in sentence_spans(text, line)]
+        sentences, said = sentences_of(self.passage.text), set(terms(self.claim))
         shared = [len(said.intersection(terms(each))) for each in sentences]
         likest = (each for each, count in zip(sentences, shared, strict=True) if 2 * count >= max(shared))
         return any(dispute.concerns(self.passage, each) for each in likest)

@@ -14,6 +14,7 @@ from sopdesk.agent.run import open_answerers, run_agent
 from sopdesk.agent.spec import AgentSpec
 from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import FAULTS
+from sopdesk.answering.drafts import Draft
 from sopdesk.answering.evidence import Evidence
 from sopdesk.checkup import Check
 from sopdesk.errors import SopdeskError
@@ -64,7 +65,10 @@ async def _try(
     if not outcome.draft.text:
         return False, outcome.failure or f"{choice.name} gave no answer ({outcome.stop_reason})."
     context = await asyncio.to_thread(context_tokens_of, [choice], settings, own) or settings.context_tokens
-    said = [_on_answering(state), f"It took {state.seconds:.1f} s. Runs keep to a context of {context:,} tokens."]
+    said = [
+        _on_answering(state, outcome.draft),
+        f"It took {state.seconds:.1f} s. Runs keep to a context of {context:,} tokens.",
+    ]
     if retrieve_first:
         return True, " ".join([f"{choice.name} answered from a search made for it.", *said])
     if state.was_searched_for or not any(step.result.success for step in outcome.steps):
@@ -73,8 +77,10 @@ async def _try(
     return True, " ".join([f"{choice.name} called a tool and answered, so the default mode suits it.", *said])
 
 
-def _on_answering(state: RunState) -> str:
+def _on_answering(state: RunState, draft: Draft) -> str:
     if not state.evidence.withheld:
+        if draft.says_not_found or not draft.cited:
+            return "It overlooked the answer in its passage, so quoting with no model may suit you better."
         return f"It cited its source in the question's language{', at the second try' if state.has_mended else ''}."
     faults = dict.fromkeys(FAULTS[fault.code] for fault in state.evidence.withheld[-1].faults)
     return f"{' '.join(faults)} Such answers are withheld, so quoting with no model may suit you better."

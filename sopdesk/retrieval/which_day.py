@@ -20,6 +20,10 @@ _CARRIED_OVER = re.compile(
 )
 _AFTER_A_NOUN = re.compile(r"\b(?!(?:in|for|of|during|before|until|after|the|year|from|about|and|fy) )[a-z]+ \Z")
 _BACK_THEN = re.compile(r"[当那]时|那[次年]|\b(?:then|was|were|did)\b")
+_OTHER_DAY = re.compile(
+    r"[以之先从]前|过去|原[本来]|旧|新[制版规]|修[订改正]|改[版制]|以后|未来|[上下前]一?个?[月季版]|[年月]前"
+    r"|\b(?:ago|before|earlier|previous\w*|former\w*|old|used to|chang\w+|last|next|will|future|upcoming)\b"
+)
 _LEADS_UP = re.compile(r"(?:\b(?:in|for|on|during|before|as of|of|the) |[在于])\Z")
 
 
@@ -39,6 +43,10 @@ def period_asked(question: str, today: date) -> Period | None:
             return replace(each, first=each.first - timedelta(1), last=each.first - timedelta(1))
         return each
     return None
+
+
+def speaks_of_another_day(question: str, today: date) -> bool:
+    return bool(find_periods(question, today) or _BACK_THEN.search(fold(question)) or _OTHER_DAY.search(fold(question)))
 
 
 def asks_for_now(question: str) -> bool:

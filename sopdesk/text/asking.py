@@ -30,6 +30,11 @@ _FIGURE = re.compile(
 )
 _CLAUSE = re.compile(r"(?:[^,;。?!.]|[.,](?=\d)|(?<=\d), (?=\d{4})|\.(?=\w))+\??")
 _ASKS = re.compile(r"\?|多[少久]|几|吗|什么|怎|如何|哪|是否|\b(?:how|what|which)\b")
+_YES_OR_NO = re.compile(
+    r"吗|[是能可]否|([可能是会要用对行])不\1|有没有|对吧"
+    r"|(?:^|[,.;?!] )(?:so |and |but )?(?:can|could|may|do|does|did|is|are|am|will|would|must|should)\b|\bright\?"
+)
+_OPEN = re.compile(r"多[少久长]|几|什么|怎|如何|哪|谁|何时|\b(?:how|what|which|who|where)\b")
 _CODE = re.compile(r"(?<![a-z\d-])[a-z]{1,6}(?:-[a-z]{1,6})*-?\d{2,}(?![a-z\d]|,\d{3})")
 
 
@@ -40,6 +45,14 @@ def shape_of(question: str) -> Shape:
 
 def asks_for_a_figure(question: str) -> bool:
     return bool(_FIGURE.search(fold(question)))
+
+
+def asks(text: str) -> bool:
+    return bool(_ASKS.search(fold(text)))
+
+
+def asks_yes_or_no(question: str) -> bool:
+    return bool(_YES_OR_NO.search(fold(question))) and not _OPEN.search(fold(question))
 
 
 def codes_in(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from sopdesk.text.sections import Span
+from sopdesk.text.sections import Span, line_spans
 
 _CLOSERS = "\"'”’」』）)"
 # A full stop ends a sentence only after a word of some length: not after "1.", "U.S." or "No."
@@ -28,3 +28,7 @@ def cut(text: str, span: Span, after: re.Pattern[str]) -> list[Span]:
 def sentence_spans(text: str, line: Span) -> list[Span]:
     """A table row stays whole."""
     return [line] if text.startswith("|", line.start) else cut(text, line, SENTENCE_END)
+
+
+def sentences_of(text: str) -> list[str]:
+    return [sentence.of(text) for line in line_spans(text) for sentence in sentence_spans(text, line)]

@@ -11,6 +11,11 @@ from tests.support.documents import as_user
 from tests.support.fake_models import call, say
 
 RULE = "三、二年以上三年未滿者，十日。"
+SICK = Upload(
+    "sick.md", b"# Sick leave\n\nSick leave is 30 days a year, at half pay.\n\nSick leave may not be carried over."
+)
+SEARCH_SICK = call("search_docs", query="sick leave")
+DOG = "May I bring my dog to the office?"
 INVENTED = say("依法每年有 20 天特休。")
 WRITTEN = json.dumps({"name": "search_docs", "arguments": {"query": "特別休假"}}, ensure_ascii=False)
 
@@ -186,7 +191,8 @@ def test_a_guess_after_not_found_is_dropped(model_desk, fake):
 )
 def test_courtesy_and_a_question_back_state_no_rule(model_desk, fake, question, text):
     fake.play(say(text))
-    assert model_desk().ask(question).answer == text
+    answer = model_desk().ask(question)
+    assert answer.answer.partition("\n\n")[0] == text and not answer.warnings
 
 
 def test_a_flat_json_call_is_a_bad_call(model_desk, fake):
@@ -211,3 +217,143 @@ def test_a_translation_is_no_part_of_the_answer(model_desk, fake):
     english = "In other words, someone who has worked here for that long is given ten days of paid leave in each year"
     fake.play(SEARCH, cite(f"依照規定，您的年資每年有 10 天特休。[{{n}}] {english}"))
     assert "wrong_language" in codes(model_desk().ask(QUESTION))
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "wrong"),
+    [
+        (DOG, "Yes, dogs are welcome in the office on Fridays.", "Fridays"),
+        ("Can I work from home?", "You are welcome to work from home whenever you like.", "whenever"),
+        ("特休可以轉讓給同事嗎？", "很高興為您解答，特休可以自由轉讓給同事。", "自由轉讓"),
+    ],
+)
+def test_a_rule_with_a_polite_word_needs_a_source(model_desk, fake, question, text, wrong):
+    fake.play(say(text))
+    answer = model_desk().ask(question)
+    assert wrong not in answer.answer and answer.steps
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "wrong"),
+    [
+        (DOG, "[not_found] The documents do not mention pets, but dogs are usually allowed on Fridays.", "Fridays"),
+        ("可以帶狗上班嗎？", "[not_found] 文件中沒有提到，但一般來說可以帶寵物進辦公室。", "一般來說"),
+    ],
+)
+def test_a_guess_in_the_same_sentence_as_not_found_is_dropped(model_desk, fake, question, text, wrong):
+    fake.play(SEARCH, say(text))
+    assert wrong not in model_desk().ask(question).answer
+
+
+def test_a_policy_question_with_a_sum_in_it_needs_a_source(model_desk, fake):
+    fake.play(call("calculator", expression="4200 * 3"), say("Yes, the company pays all of the 12600."))
+    answer = model_desk().ask("My hotel cost 4200 x 3 nights. Will the company pay all of it?")
+    assert "pays all" not in answer.answer and "search_docs" in [step.tool for step in answer.steps]
+
+
+def test_a_rule_that_ends_in_a_question_needs_a_source(model_desk, fake):
+    fake.play(SEARCH, say("特休可以自由轉讓給同事，請問還有其他問題嗎？"))
+    assert "自由轉讓" not in model_desk().ask("特休可以轉讓給同事嗎？").answer
+
+
+@pytest.mark.parametrize("text", [QUESTION, "請問您是正職員工嗎？"], ids=["echo", "asks back"])
+def test_a_question_back_does_not_hide_the_rule_that_search_is_sure_of(model_desk, fake, text):
+    fake.play(say(text))
+    assert RULE in model_desk().ask(QUESTION).answer
+
+
+def test_another_tool_and_the_word_sent_are_no_source(model_desk, fake):
+    (desk := model_desk()).ingest(SICK)
+    desk.agents.create("filer", tools=["search_docs", "list_files"])
+    fake.play(call("list_files"), say("Yes, unused sick leave carries over once the form is sent."))
+    assert "carries over" not in desk.ask("Can I carry over sick leave?", agent="filer", agent_version="draft").answer
+
+
+def test_an_agent_with_no_documents_may_repeat_a_figure_from_its_own_prompt(model_desk, fake):
+    desk = model_desk()
+    desk.agents.create("greeter", tools=[], prompt={"role": "You greet visitors. Parking is free for 3 hours."})
+    fake.play(say("Parking is free for 3 hours."))
+    assert "3 hours" in desk.ask("How long is parking free?", agent="greeter", agent_version="draft").answer
+
+
+@pytest.mark.parametrize("retrieve_first", [False, True])
+def test_arithmetic_is_no_worse_than_with_no_model(model_desk, fake, retrieve_first):
+    assert "48" in model_desk(model="quoting").ask("12 * 4 = ?").answer
+    for said, shown in (("48", "48"), ("46", "12 * 4 = 48")):
+        fake.play(say(said))
+        answer = model_desk(retrieve_first=retrieve_first).ask("12 * 4 = ?")
+        assert (answer.status, answer.answer, answer.steps) == ("answered", shown, [])
+
+
+def test_a_date_that_the_model_made_up_does_not_pick_the_edition(model_desk, fake):
+    desk = model_desk()
+    for amount, starts in ((100, "2020-01-01"), (150, "2025-01-01")):
+        text = f"# Meals\n\nThe meal allowance is NT${amount} a day."
+        desk.ingest(Upload("meals.md", text.encode()), effective_from=starts)
+    fake.play(
+        call("search_docs", query="meal allowance", as_of="2023-01-01"),
+        cite("The meal allowance is NT$100 a day [{n}].", "meal allowance"),
+    )
+    assert "150" in desk.ask("How much is the meal allowance?").answer
+    fake.play(
+        call("search_docs", query="meal allowance", as_of="2023-01-01"), cite("It was NT$100 a day [{n}].", "100")
+    )
+    assert desk.ask("How much was the old meal allowance?").answer.startswith("It was NT$100")
+
+
+@pytest.mark.parametrize(
+    ("question", "requirements"),
+    [
+        ("Can I use sick leave during Chinese New Year?", ""),
+        ("How much sick leave do café staff get?", ""),
+        ("How much sick leave do I get?", "Answer in English or Chinese, whichever the employee writes."),
+    ],
+)
+def test_the_language_is_checked_for_these_too(model_desk, fake, question, requirements):
+    (desk := model_desk()).ingest(SICK)
+    desk.agents.create("hr", **({"prompt": {"requirements": requirements}} if requirements else {}))
+    desk.agents.publish("hr")
+    fake.play(SEARCH_SICK, cite("病假每年有三十天，給半薪。[{n}]", "half pay"))
+    assert "病假每年" not in desk.ask(question, agent="hr").answer
+
+
+@pytest.mark.parametrize(
+    ("question", "passed_on", "text", "wrong"),
+    [
+        (QUESTION, "我年資 4 年，特休可以休幾天？", "您有 14 天特休。[{n}]", "您有 14 天"),
+        (
+            "I have 2 years and 10 months of service. How much annual leave do I get?",
+            QUESTION,
+            "您有 10 天特休。[{n}]",
+            "您有 10 天",
+        ),
+    ],
+    ids=["bracket", "language"],
+)
+def test_a_withheld_answer_is_not_replaced_by_the_same_from_a_collaborator(
+    model_desk, fake, question, passed_on, text, wrong
+):
+    (desk := model_desk()).agents.create("front", tools=[], collaborators=["default"])
+    repeat = lambda asked: say(asked.results[-1]["data"]["answer"])  # noqa: E731
+    fake.play(call("ask_default", question=passed_on), SEARCH, cite(text), repeat)
+    answer = desk.ask(question, agent="front", agent_version="draft")
+    assert wrong not in answer.answer and RULE in answer.answer
+
+
+@pytest.mark.parametrize("text", ['{"expression": "12 * 4"}', '```json\n{"calculator": {"expression": "12 * 4"}}\n```'])
+def test_a_json_call_with_no_name_field_is_never_the_answer(model_desk, fake, text):
+    fake.play(say(text))
+    answer = model_desk().ask("12 * 4 = ?")
+    assert "expression" not in answer.answer and answer.steps[0].result.data["result"] == "48"
+
+
+def test_the_doctor_does_not_say_that_a_model_cited_when_it_found_nothing(model_desk, fake):
+    fake.play(SEARCH, say("[not_found] The documents do not say."))
+    [check] = (check for check in model_desk().doctor().checks if check.name == "model")
+    assert "It overlooked the answer" in check.message
+
+
+def test_the_line_that_search_is_sure_of_is_added_to_an_answer_from_its_neighbour(model_desk, fake):
+    (desk := model_desk()).ingest(SICK)
+    fake.play(SEARCH_SICK, cite("Sick leave is 30 days a year, at half pay [{n}].", "half pay"))
+    assert "may not be carried over" in desk.ask("May sick leave be carried over?").citations[-1].quote

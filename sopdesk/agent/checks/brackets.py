@@ -80,11 +80,11 @@ def _misapplied(
     claims: str, worked: ToolFigures, choice: BracketChoice, is_general: bool
 ) -> Iterator[tuple[str, Quantity]]:
     """Another bracket may follow the right one, or stand with its own condition or a word that sets it aside."""
-    right = [grant for bracket in choice.held for grant in _grants(bracket.text)]
+    right = [grant for bracket in choice.held for grant in grants_in(bracket.text)]
     stated = [quantity for quantity in find_quantities(claims) if _among(quantity, right)]
     if stated and any(_ADDS_ON.search(fold(bracket.text)) for bracket in choice.held):
         return
-    others = {bracket.text: _grants(bracket.text) for bracket in choice.others}
+    others = {bracket.text: grants_in(bracket.text) for bracket in choice.others}
     outcomes = _outcomes(claims)
     for figure in figures_in(claims):
         origins = [text for text, grants in others.items() if _among(figure.quantity, grants)]
@@ -112,7 +112,7 @@ def _outcomes(text: str) -> list[Quantity]:
     return [condition.quantities[0] for condition in conditions if condition.is_exact or not condition.low]
 
 
-def _grants(bracket: str) -> list[Quantity]:
+def grants_in(bracket: str) -> list[Quantity]:
     """What a bracket gives. Its first range is its own condition, as in "less than 3 years"."""
     conditions = find_conditions(fold(bracket), find_quantities(bracket))
     own = next((condition.quantities for condition in conditions if not condition.is_exact), [])

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from sopdesk.agent.checks.asides import only_asks
 from sopdesk.agent.checks.brackets import wrong_brackets
-from sopdesk.agent.checks.claims import unsupported_claims, wrong_verdict
+from sopdesk.agent.checks.claims import unsupported_claims
 from sopdesk.agent.checks.details import Detail, borne_out_by, details_in
-from sopdesk.agent.checks.figures import Source, claims_of, figures_in, parts_of
+from sopdesk.agent.checks.figures import Source, addresses_in, claims_of, figures_in, parts_of
 from sopdesk.agent.checks.language import wrong_language
 from sopdesk.agent.checks.neighbours import misplaced
 from sopdesk.agent.checks.reports import is_report
-from sopdesk.agent.checks.statements import Statement, only_asks, statements_of
+from sopdesk.agent.checks.statements import Statement, statements_of
 from sopdesk.agent.checks.tool_figures import ToolFigures, tool_figures_of
+from sopdesk.agent.checks.verdicts import wrong_verdict
 from sopdesk.agent.state import RunState
 from sopdesk.answering.drafts import MARKER, Draft
 from sopdesk.encoders.loading import Encoders
@@ -33,7 +35,7 @@ def faults_in(
     said: Draft, state: RunState, encoders: Encoders, needs_source: bool = True, instructions: str = ""
 ) -> list[Notice]:
     """The checks that need an encoder run only on an answer that has passed the others."""
-    check = _Check(said, state)
+    check = _Check(said, state, instructions)
     faults = [*check.citations(needs_source), *check.figures(), *(check.details() if said.cited else ())]
     faults += wrong_language(said, state.question, instructions)
     return list(dict.fromkeys(faults or check.statements(encoders)))[:_MOST_FAULTS]
@@ -43,6 +45,7 @@ def faults_in(
 class _Check:
     said: Draft
     state: RunState
+    instructions: str  # the agent's own, whose author may state facts
 
     def __post_init__(self) -> None:
         state, passages = self.state, self.said.passages
@@ -52,7 +55,9 @@ class _Check:
         if served := state.evidence.service:
             self._asked += [f"{months // 12} years {months % 12} months, {served.on}" for months in served.months]
         self._earlier = [claims_of(text, []) for text in state.earlier_answers]
-        self._worked: ToolFigures = tool_figures_of(state, [*self._cited, *self._asked, *self._earlier])
+        self._worked: ToolFigures = tool_figures_of(
+            state, [*self._cited, *self._asked, *self._earlier, self.instructions]
+        )
 
     def citations(self, needs_source: bool) -> Iterator[Notice]:
         for number in self.said.unknown_numbers:
@@ -63,7 +68,9 @@ class _Check:
 
     def figures(self) -> Iterator[Notice]:
         worked = self._worked
-        known = Source([*self._cited, *self._asked, *self._earlier, *worked.spans, str(self.state.today)])
+        known = Source(
+            [*self._cited, *self._asked, *self._earlier, *worked.spans, self.instructions, str(self.state.today)]
+        )
         sources = [known, Source([*worked.given, *worked.results], computed=True)]
 
         def is_known(quantity: Quantity) -> bool:
@@ -87,9 +94,13 @@ class _Check:
         known = borne_out_by(*self._cited, *documents, *self._given(), *state.earlier_answers)
         if _SPEAKS_OF_NOW.search(fold(f"{state.question} {self.said.text}")):  # or on a Tuesday, any Tuesday would pass
             known += borne_out_by(f"{state.today}")
-        known += [each for each in borne_out_by(*beside) if each.kind == "code"]
+        prose = (line for text in beside for line in text.splitlines() if not line.startswith("|"))
+        known += [each for each in borne_out_by(*prose) if each.kind == "code"]
         known += self._shifted_times()
         yield from self._other_items([*documents, *self._cited, *beside])
+        texts = fold("\n".join([*self._cited, *documents, *self._given(), *state.earlier_answers]))
+        for address in (each for each in addresses_in(self.said.text) if fold(each) not in texts):
+            yield _unsupported(address, code="unsupported_claim")
         for statement in self._statements:
             for detail in details_in(statement.text):
                 is_advice = detail.kind == "role" and not (statement.is_cited and statement.states_a_rule)
@@ -111,7 +122,7 @@ class _Check:
         faults = [f for each in sourced for f in misplaced(each, answer, question, given, encoders.reranker)]
         if faults:
             return iter(faults)
-        verdict = wrong_verdict(self.said, self.state.question, encoders)
+        verdict = wrong_verdict(self.said, self.state.question, Source(self._worked.results, True), encoders)
         return chain(verdict, unsupported_claims(sourced, answer, question, given, encoders))
 
     def _other_items(self, cited: list[str]) -> Iterator[Notice]:
@@ -122,7 +133,7 @@ class _Check:
             yield Notice(code="unsupported_claim", message=f"Cite the passage that is about “{asked[0].upper()}”.")
 
     def _given(self) -> list[str]:
-        return [*self._asked, *self._worked.given, *self._worked.results]
+        return [*self._asked, self.instructions, *self._worked.given, *self._worked.results]
 
     def _shifted_times(self) -> list[Detail]:
         """Ninety minutes before the asker's 07:00. The calculator has no times of day."""

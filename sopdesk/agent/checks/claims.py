@@ -4,25 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sopdesk.agent.checks import support
+from sopdesk.agent.checks.asides import CLAUSE
 from sopdesk.agent.checks.conditions import added_condition, dropped_condition
 from sopdesk.agent.checks.details import borne_out_by, details_in
 from sopdesk.agent.checks.figures import Source, figures_in, same
-from sopdesk.agent.checks.statements import CLAUSE, Fact, Statement
-from sopdesk.answering.drafts import Draft
+from sopdesk.agent.checks.statements import Fact, Statement
+from sopdesk.agent.checks.verdicts import VERDICT
 from sopdesk.encoders.loading import Encoders
 from sopdesk.retrieval.results import Notice
 from sopdesk.text.fold import fold
 from sopdesk.text.language import is_chinese
 from sopdesk.text.numerals import plain
-from sopdesk.text.quantities import find_quantities
 
-_PLAINLY = 0.8
 _MOST_SOURCES = 8
 _ASKS_WHO = re.compile(r"谁(?!可以|能)|哪位|\bwho\b(?! (?:can|may|is (?:eligible|entitled)|gets|pays))")
-_VERDICT = re.compile(
-    r"^(?:yes|no|(?:unfortunately|sadly|i'm afraid),? not?"
-    r"|不?可以|不行|不能|没?有的?|不?会|是的|不?需要|不用)(?:[,.。!;:] ?|$)"
-)
 _ATTRIBUTION = re.compile(
     r"^(?:(?:根据|依据?|依照|按照)[^,。]{0,40}(?:规定|办法|流程|程序|政策|手册|制度|文件|[条》步])[^,。]{0,12}"
     r"|(?:according to|under|as per|based on|as (?:stated|specified|outlined) in) [^,]{1,80})(?:,|(?<=》)$)"
@@ -77,29 +72,6 @@ def _role_left_out(statement: Statement, source: Fact, answer: str, question: st
     return "" if is_named else next((each.written for each in roles if not each.is_among(details_in(question))), "")
 
 
-def wrong_verdict(said: Draft, question: str, encoders: Encoders) -> Iterator[Notice]:
-    """A "yes" claims what the question asks, however true the rest of the answer is."""
-    verdict, asked = _VERDICT.match(fold(said.text).lstrip("*> ")), _as_statement(question)
-    whole = Statement(question, tuple(said.passages), is_cited=False)
-    if verdict and asked and whole.facts and (entailer := encoders.entailer):
-        nearest = [fact for _, fact in whole.ranked(question, encoders.reranker)[:1]]
-        [inferred] = entailer.infer([(plain(fact.in_context), plain(asked)) for fact in nearest])
-        if (inferred.entailment if re.search("no|不|没", verdict[0]) else inferred.contradiction) >= _PLAINLY:
-            message = f"“{said.text[: verdict.end()].strip()}” is the opposite of “{nearest[0].text[:200]}”."
-            yield Notice(code="unsupported_claim", message=message)
-
-
-def _as_statement(question: str) -> str:
-    """Of a plain "may I" question with no figure, or nothing."""
-    folded = fold(question).strip()
-    if find_quantities(question):
-        return ""
-    if english := re.fullmatch(r"(can|may) (?:i|we|you) ([^,.?]+)\??", folded):
-        return f"you {english[1]} {english[2]}."
-    chinese = re.fullmatch(r"([^,。?不没]*(?:可以|能)[^,。?不没]+)吗\??", folded)
-    return chinese[1] if chinese else ""
-
-
 def _fault(statement: Statement, why: str) -> Notice:
     return Notice(code="unsupported_claim", message=f"“{statement.text[:200]}” {why}.")
 
@@ -129,7 +101,7 @@ def _hypothesis(statement: Statement, facts: Sequence[Fact], question: str, give
                 moment.written, next((d.written for d in details if moment.is_among([d])), moment.written)
             )
         kept.append(clause.strip())
-    return _ATTRIBUTION.sub("", _VERDICT.sub("", plain(", ".join(kept)))).strip()
+    return _ATTRIBUTION.sub("", VERDICT.sub("", plain(", ".join(kept)))).strip()
 
 
 def _pay_in(text: str) -> set[bool]:

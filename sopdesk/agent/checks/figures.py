@@ -156,6 +156,11 @@ def claims_of(answer: str, passages: Sequence[Passage]) -> str:
     return text
 
 
+def addresses_in(answer: str) -> list[str]:
+    """Of mail and of the web, without the punctuation of a sentence or a link."""
+    return [re.split(r"[][()<>*`]", each)[0].rstrip(".,;:!?/'\"") for each in _ADDRESS.findall(answer)]
+
+
 def figures_in(claims: str) -> list[Figure]:
     figures = [Figure(quantity, claims[quantity.start : quantity.end]) for quantity in find_quantities(claims)]
     fractions = fractions_in(claims)

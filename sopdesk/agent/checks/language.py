@@ -13,10 +13,13 @@ NAMES = {"zh-Hant": "Traditional Chinese (繁體中文)", "zh-Hans": "Simplified
 _LANGUAGE = "english|chinese|mandarin|japanese|korean|vietnamese|thai|indonesian|spanish|french|german"
 _NAMES_A_LANGUAGE = re.compile(
     r"翻译?成|[用以].{0,2}(?:[英中日韩泰][文语]|[越印].[文语]|[简繁]体)(?:中文)?来?(?:回|[说写讲解作答]|[\s,.。]|$)|\btranslate\b"
-    rf"|\b(?:answer|reply|respond|write|say|explain|speak|use)\b[^.?\n]{{0,30}}\b(?:{_LANGUAGE})\b"
-    rf"|\bin (?:\w+ )?(?:{_LANGUAGE})(?:,? please|\W*$)"
+    rf"|\b(?:answer|reply|respond|write|say|explain)\b[^.?\n]{{0,30}}\b(?:in|into|using) (?:\w+ )?(?:{_LANGUAGE})\b"
+    rf"|\b(?:write|speak|use) (?:\w+ )?(?:{_LANGUAGE})\b(?! new year)|\bin (?:\w+ )?(?:{_LANGUAGE})(?:,? please|\W*$)"
 )
-_OTHER_LETTERS = re.compile(r"[\u00c0-\u024f\u0370-\u1fff\u3040-\u30ff\uac00-\ud7af]")
+_LEAVES_IT_OPEN = re.compile(rf"\b(?:{_LANGUAGE}) or (?:\w+ ){{0,2}}(?:{_LANGUAGE})\b|[文语]或.{{1,4}}[文语]")
+_OTHER_SCRIPTS = re.compile(r"[\u0370-\u1fff\u3040-\u30ff\uac00-\ud7af]")
+_ACCENTS = re.compile(r"[\u00c0-\u024f]")
+_ENGLISH = re.compile(r"\b(?:the|how|what|when|which|does|can i|do i)\b")  # an accent is then only in a name or a loan
 _PHRASE = re.compile(r"[^\n「」“”\"《》()（）:：\[\]]+")
 _FEWEST_WORDS, _A_SENTENCE = 4, 15
 
@@ -24,13 +27,12 @@ _FEWEST_WORDS, _A_SENTENCE = 4, 15
 def language_wanted(question: str, instructions: str = "") -> str | None:
     """None if it cannot be told, or if the asker or the agent's author has named one."""
     has_words = is_chinese(question) or len(re.findall("[A-Za-z]{2,}", question)) > 1
-    if (
-        not has_words
-        or _OTHER_LETTERS.search(question)
-        or _NAMES_A_LANGUAGE.search(fold(f"{question}\n{instructions}"))
-    ):
-        return None
-    return language_of(question)
+    folded, told = fold(question), fold(instructions)
+    has_accents = _ACCENTS.search(question) and not (is_chinese(question) or _ENGLISH.search(folded))
+    is_named = _NAMES_A_LANGUAGE.search(folded) or (_NAMES_A_LANGUAGE.search(told) and not _LEAVES_IT_OPEN.search(told))
+    return (
+        None if not has_words or has_accents or is_named or _OTHER_SCRIPTS.search(question) else language_of(question)
+    )
 
 
 def wrong_language(said: Draft, question: str, instructions: str) -> Iterator[Notice]:

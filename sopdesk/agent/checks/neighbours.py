@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+from sopdesk.agent.checks.asides import CLAUSE
 from sopdesk.agent.checks.details import Detail, borne_out_by, details_in
 from sopdesk.agent.checks.figures import Source, claims_of, figures_in
-from sopdesk.agent.checks.statements import CLAUSE, Fact, Statement, shared_words
+from sopdesk.agent.checks.statements import Fact, Statement, shared_words
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.retrieval.results import Notice
 from sopdesk.text.fold import fold

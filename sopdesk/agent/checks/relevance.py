@@ -1,6 +1,9 @@
 """Whether a written answer that has passed its checks answers the question. It may restate a nearby rule."""
 
+from collections.abc import Sequence
+
 from sopdesk.agent.checks.weights import weights_of
+from sopdesk.answering.answers import Citation
 from sopdesk.answering.drafts import MARKER, Draft
 from sopdesk.encoders.loading import Encoders
 from sopdesk.retrieval.confidence import topics_in
@@ -9,6 +12,7 @@ from sopdesk.retrieval.query import prepare
 from sopdesk.retrieval.results import Finding, Quote
 from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
 from sopdesk.text.language import is_chinese
+from sopdesk.text.markers import is_list_item
 from sopdesk.text.terms import terms
 
 
@@ -33,9 +37,16 @@ def signals_of_relevance(draft: Draft, question: str, finding: Finding, encoders
 
 
 def cites_what_was_found(draft: Draft, finding: Finding) -> bool:
-    return len(passed_over(draft, finding)) < len(finding.quotes)
-
-
-def passed_over(draft: Draft, finding: Finding) -> list[Quote]:
     sections = {(each.document_id, each.section) for each in draft.passages}
-    return [each for each in finding.quotes if (each.passage.document_id, each.passage.section) not in sections]
+    return any((each.passage.document_id, each.passage.section) in sections for each in finding.quotes)
+
+
+def passed_over(citations: Sequence[Citation], finding: Finding) -> list[Quote]:
+    """By the line, since one section may hold a whole table. Of a list, every item must be cited."""
+
+    def is_cited(quote: Quote) -> bool:
+        cited = "\n".join(each.quote for each in citations if each.document_id == quote.passage.document_id)
+        overlaps = quote.text in cited or any(line in quote.text for line in filter(str.strip, cited.split("\n")))
+        return overlaps and all(line in cited for line in quote.text.split("\n") if is_list_item(line))
+
+    return [each for each in finding.quotes if not is_cited(each)]

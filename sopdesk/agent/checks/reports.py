@@ -16,6 +16,7 @@ _TELLS_OF_A_DEED = re.compile(
     r"已经?[^,。]{0,6}[寄送发建存删订提完]|[寄送]出|失败|无法|[未没]有?[寄送发能]|拒绝"
     r"|\b(?:i(?:'ve| have)? \w+ed|sent|saved|done|paid it|booked|deleted|failed|could not|couldn't|unable|denied)\b"
 )
+_SUPPOSED = re.compile(r"\b(?:if|once|when|after|until|(?:must|should|can|may|to) be)\b[^,.]*|[寄送]出之?[后前]")
 
 
 def other_tools(state: RunState) -> list[Step]:
@@ -26,7 +27,7 @@ def other_tools(state: RunState) -> list[Step]:
 
 def tells_of_a_deed(text: str) -> bool:
     """Or of its failure."""
-    return bool(_TELLS_OF_A_DEED.search(fold(text)))
+    return bool(_TELLS_OF_A_DEED.search(_SUPPOSED.sub("", fold(text))))
 
 
 def is_report(text: str, state: RunState) -> bool:

@@ -9,43 +9,24 @@ from math import log
 
 import numpy as np
 
+from sopdesk.agent.checks.asides import admits_a_gap, apart_from_asides, is_aside
 from sopdesk.answering.drafts import Draft
 from sopdesk.encoders.protocols import Reranker
 from sopdesk.retrieval.results import Passage
 from sopdesk.text.brackets import select_brackets
-from sopdesk.text.fold import fold
 from sopdesk.text.markers import is_list_item
 from sopdesk.text.rules import is_lead_in, is_question
 from sopdesk.text.sections import HEADING_SEPARATOR, TABLE_RULE, Section, line_spans
-from sopdesk.text.sentences import sentence_spans
+from sopdesk.text.sentences import sentence_spans, sentences_of
 from sopdesk.text.tables import cells_of, in_words
 from sopdesk.text.terms import terms
 
 MOST_STATEMENTS = 40
 _MOST_RERANKED = 16
 _WORDS_WEIGHT = 0.6  # on the reranker's scale of logits
-CLAUSE = re.compile(r"[^，；;,。]+(?:,\d[^，；;,。]*)*")
 _MARKERS = re.compile(r"((?: ?\[\d{1,3}\])+)")
 _DRESSING = re.compile(r"^(?:[\s>#*•·:：,，.。;；!！、-]|\d{1,2}[.、)](?!\d))+|\*\*|`")
 _NUMERAL = re.compile(r"\d")
-# Advice and courtesy, which state no rule.
-_NO_RULE = re.compile(
-    r"如[有需果若]?.{0,8}(?:疑|问题|协助|帮助|不清楚|不确定|详情|更多)|(?:建议|详情|细节)[^,。]{0,8}(?:[洽询问]|联[系络]|确认|参[阅考见])"
-    r"|请(?:再|您)?[向与洽找]?(?:人资|人事|人力资源|hr)|[洽询]人[资事]|不[用必]担心|请放心|祝|恭喜|节哀|保重|希望|谢谢|抱歉|^(?:资料)?(?:来源|出处|依据|参考):"
-    r"|\b(?:if (?:you(?:'re| are)? )?(?:still )?(?:unsure|not sure|in doubt"
-    r"|have (?:any )?(?:\w+ )?questions|need (?:any|more|further))"
-    r"|(?:ask|contact|check with|consult|speak to|reach out to) (?:your |the )?hr\b|for (?:more|further) \w+"
-    r"|so (?:make|be) sure|don't worry|hope|sorry|let me know|feel free|congratulations|get well|good luck|thank)"
-    r"|^(?:sources?|references?):"
-)
-_COURTESY = re.compile(
-    r"不[用必]?客气|不用谢|很高兴|乐意|再见|\b(?:welcome|glad|happy to help|my pleasure|goodbye|a (?:nice|great) day)\b"
-)
-_GAP = re.compile(
-    r"(?:文件|文档|资料|规定|办法|段落|内容|手册)[^,。]{0,6}(?:未|没有?|并无|无)(?:明确|具体|特别|直接)?(?:提|说明|规定|记载|列|写|找到|相关)"
-    r"|\b(?:documents?|passages?|policy|policies|handbook|text|information)\b[^,.]{0,30}"
-    r"\b(?:not|n't|no)\b[^,.]{0,20}\b(?:say|specif|mention|state|cover|provide|address|contain|include information)"
-)
 
 
 @dataclass(frozen=True)
@@ -75,7 +56,7 @@ class Statement:
 
     @property
     def states_a_rule(self) -> bool:
-        return len(self.text.encode()) > 15 and not (is_lead_in(self.text) or _is_aside(self.text))
+        return len(self.text.encode()) > 15 and not (is_lead_in(self.text) or is_aside(self.text))
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -103,50 +84,12 @@ def statements_of(said: Draft) -> list[Statement]:
     found, parts = [], _MARKERS.split(said.text)
     for text, markers in zip(parts[::2], [*parts[1::2], ""], strict=True):
         own = [said.cited[n - 1].passage for n in map(int, re.findall(r"\d+", markers)) if 0 < n <= len(said.cited)]
-        plain = [each for each in (_DRESSING.sub("", sentence).strip() for sentence in _sentences(text)) if each]
+        plain = [each for each in (_DRESSING.sub("", sentence).strip() for sentence in sentences_of(text)) if each]
         for at, sentence in enumerate(plain, 1):
             is_cited = bool(own) and at == len(plain)
-            found.append(
-                Statement(
-                    _before_any_aside(sentence), tuple(dict.fromkeys(own) if is_cited else said.passages), is_cited
-                )
-            )
+            passages = tuple(dict.fromkeys(own) if is_cited else said.passages)
+            found += [Statement(part, passages, is_cited) for part in apart_from_asides(sentence)]
     return found[:MOST_STATEMENTS]
-
-
-def is_courtesy(text: str) -> bool:
-    """Such as "You're welcome!", and nothing else."""
-    return bool(_COURTESY.search(fold(text))) and all(map(_is_chat, _sentences(text)))
-
-
-def only_asks(text: str) -> bool:
-    """It wants the question made clearer."""
-    return text.rstrip().endswith(("?", "？")) and all(map(_is_chat, _sentences(text)))
-
-
-def _is_chat(sentence: str) -> bool:
-    folded = fold(sentence).strip()
-    return folded.endswith("?") or all(
-        _COURTESY.search(each) or _NO_RULE.search(each) for each in CLAUSE.findall(folded)[:1]
-    )
-
-
-def _sentences(text: str) -> list[str]:
-    return [sentence.of(text) for line in line_spans(text) for sentence in sentence_spans(text, line)]
-
-
-def _is_aside(text: str) -> bool:
-    return bool(_NO_RULE.search(fold(text))) or admits_a_gap(text)
-
-
-def _before_any_aside(sentence: str) -> str:
-    """A rule is no less one for ending in "so ask HR"."""
-    start = next((clause.start() for clause in CLAUSE.finditer(sentence) if _is_aside(clause[0])), 0)
-    return sentence[:start].rstrip("，,;； ") or sentence
-
-
-def admits_a_gap(text: str) -> bool:
-    return bool(_GAP.search(fold(text)))
 
 
 def opens_with_a_gap(said: Draft) -> bool:

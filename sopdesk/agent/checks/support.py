@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sopdesk.agent.checks.asides import CLAUSE
 from sopdesk.agent.checks.conditions import RESTRICTION
-from sopdesk.agent.checks.statements import CLAUSE, Fact
+from sopdesk.agent.checks.statements import Fact
 from sopdesk.agent.checks.weights import weights_of
 from sopdesk.encoders.loading import Encoders
 from sopdesk.encoders.protocols import Embedder

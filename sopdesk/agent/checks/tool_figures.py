@@ -13,7 +13,7 @@ from sopdesk.agent.state import RunState
 from sopdesk.answering.answers import every_step
 from sopdesk.errors import InvalidInputError
 from sopdesk.text.quantities import Quantity
-from sopdesk.tools.builtin.arithmetic import calculate
+from sopdesk.tools.builtin.arithmetic import calculate, sum_asked
 from sopdesk.tools.builtin.calculator import CALCULATOR
 from sopdesk.tools.builtin.search_docs import SEARCH_DOCS
 from sopdesk.tools.remote.servers import is_outside_collaborator
@@ -38,6 +38,8 @@ class ToolFigures:
 def tool_figures_of(state: RunState, sources: Sequence[str]) -> ToolFigures:
     """`sources` are where the calculator's numbers may come from."""
     worked = ToolFigures()
+    if asked := sum_asked(state.question, state.today):
+        worked.results.append(f"= {asked[1]}")
     for step in every_step(state.steps):
         # A collaborator's words prove nothing. Its passages and its tools' results do.
         if step.tool == SEARCH_DOCS or step.agent or is_outside_collaborator(step.tool) or not step.result.success:
@@ -47,7 +49,7 @@ def tool_figures_of(state: RunState, sources: Sequence[str]) -> ToolFigures:
             expression = str(step.arguments.get("expression", "")).strip()
             if set(results) <= set(given):  # a number that it only handed back proves nothing
                 continue
-            if invented := [*_invented(expression, Source([*sources, *worked.given, *worked.results], computed=True))]:
+            if invented := _invented(expression, Source([*sources, *worked.given, *worked.results], computed=True)):
                 worked.invented.append((invented[0], [result for result in results if result not in given]))
                 continue
             worked.spans.extend(_spans(expression, state.today))
@@ -59,19 +61,22 @@ def tool_figures_of(state: RunState, sources: Sequence[str]) -> ToolFigures:
     return worked
 
 
-def _invented(expression: str, source: Source) -> Iterator[str]:
+def _invented(expression: str, source: Source) -> list[str]:
+    """A factor needs no source, as long as there is something to convert."""
+    unknown, factors = list[str](), list[str]()
+    has_a_source = bool(re.search(_DATE, expression))
     for before, number, percent, after in _OPERAND.findall(_NO_OPERAND.sub("", expression)):
         value = Decimal(number)
-        converts = value in _CONVERSIONS and bool(before or after)
         forms = [Quantity(value, "percent" if percent else "number", 0, 0), Quantity(value * 100, "percent", 0, 0)]
         forms += [Quantity(abs(value - 1) * 100, "percent", 0, 0)] * (value < 2)
-        if (
-            value not in (0, 1)
-            and not source.has_in_smaller_units(value)
-            and not converts
-            and not any(map(source.has, forms))
-        ):
-            yield number
+        converts = value in _CONVERSIONS and bool(before or after)
+        if value in (0, 1):
+            continue
+        if any(map(source.has, forms)) or (not converts and source.has_in_smaller_units(value)):
+            has_a_source = True
+        else:
+            (factors if converts else unknown).append(number)
+    return unknown or ([] if has_a_source else factors)
 
 
 def _on_the_way(expression: str, today: date) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
@@ -208,6 +209,13 @@ def find_arithmetic(question: str) -> str | None:
     if _RANGE_OR_DAY.fullmatch(text) and "÷" not in question and not _ASKS_FOR_RESULT.search(folded):
         return None
     return text
+
+
+def sum_asked(question: str, today: date) -> tuple[str, str] | None:
+    """The expression and its result."""
+    with suppress(InvalidInputError):
+        return (expression, calculate(expression, today)) if (expression := find_arithmetic(question)) else None
+    return None
 
 
 def _in_digits(number: re.Match[str]) -> str:

@@ -11,6 +11,7 @@ from sopdesk.answering.phrases import PHRASES
 from sopdesk.retrieval.reach import Search
 from sopdesk.retrieval.results import DEFAULT_TOP_K, MAX_TOP_K, Finding, Mode, Notice, SearchResult
 from sopdesk.retrieval.search import Searcher
+from sopdesk.retrieval.which_day import speaks_of_another_day
 from sopdesk.tools.base import Tool
 from sopdesk.tools.context import ToolContext
 
@@ -70,13 +71,15 @@ def search_docs(searcher: Searcher, own: SearchSettings) -> Tool:
             if not (names := [name for name in own.knowledge_bases if name in allowed]):
                 return SearchResult(passages=[], weak=True, warnings=[_OUT_OF_REACH]), Finding()
         is_their_own = asked.query == context.question  # a model's query makes sense without the conversation
+        said = " ".join([*context.earlier, context.question]).strip()
+        is_made_up = said and not speaks_of_another_day(said, context.today)  # a weak model fills in every argument
         search = Search(
             asked.query,
             names and tuple(names),
             own.mode,
             own.rerank,
             own.top_k,
-            context.as_of or asked.as_of,
+            context.as_of or (None if is_made_up else asked.as_of),
             for_answer=is_their_own,
             earlier=tuple(context.earlier),
             sure_from=own.sure_from,

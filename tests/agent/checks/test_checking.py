@@ -14,6 +14,7 @@ PASSAGES = {
     "Leave > 3.1 Annual leave": "| Service | Days |\n| --- | --- |\n| Less than 3 years | 12 |\n| 3-5 years | 16 |",
     "請假辦法 > 第 4 條": "普通傷病假一年內未超過三十日部分，工資折半發給。",
     "加班辦法 > 第 2 條": "前二小時加給三分之一。未休假按日薪 300% 發給。婚假工資照給。核心時間 10:00 至 16:00。",
+    "Contacts": "Write to hr2@example.com or see https://example.com/99.",
 }
 ENGLISH = "I have worked here for 2 years. How much leave do I get?"
 
@@ -36,7 +37,7 @@ def faults(encoders):
         "10 天，不是 14 天。[1]",
         "> 三、二年以上三年未滿者，十日。 [1]",
         "Under 4.2 of hr-2026-v3.pdf (Travel policy 2026, p. 7), 3500 dollars a night, claimed within 14 days [2].",
-        "Sections 4.2 and 3.1 apply: NT$3,500 [2]. Write to hr2@example.com or see https://example.com/99.",
+        "Sections 4.2 and 3.1 apply: NT$3,500 [2]. Write to hr2@example.com or see https://example.com/99 [6].",
         "病假 30 天內給 50% 工資。[4]",
         "Under Article 38(1)(3), 2.8 years give 10 days [^1].",
         "Not 14 days yet: you get 10 days [Source 1].",

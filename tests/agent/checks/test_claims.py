@@ -24,6 +24,11 @@ PASSAGES = {
     "Cycling to a client earns 18p a mile.\n"
     "Weekend access needs the site manager's signature.\nAfter probation, you receive a locker with two keys.",
     "SOP > 收貨": "1. 核對送貨單。\n2. 清點箱數。\n3. 拍照存證。\n每月二十八日盤點。",
+    "Sick leave": "Sick leave is 30 days a year, at half pay.\nSick leave may not be carried over.\n"
+    "Send the note to nurse@example.com.",
+    "Courses > 1": "| Code | Course |\n| --- | --- |\n| TR-520 | Route planning |",
+    "Courses > 2": "| Code | Course |\n| --- | --- |\n| TR-202 | Reach truck |",
+    "手冊 > 特休": "一、一年以上二年未滿者，七日。\n二、二年以上三年未滿者，十日。\n三、三年以上五年未滿者，十四日。",
 }
 
 
@@ -96,6 +101,30 @@ PASSAGES = {
             "A lost phone is replaced for free [1].",
             "unsupported_claim",
         ),
+        (
+            "Do I get 45 days of sick leave a year?",
+            "No, sick leave is 30 days a year [13].",
+            "Yes, you get 45 days of sick leave a year [13].",
+            "unsupported_figure",
+        ),
+        ("年資 2 年，特休是 14 天嗎？", "不是，您有 10 天。[16]", "是的，您有 14 天特休。[16]", "unsupported_figure"),
+        (
+            "What happens to unused sick leave?",
+            "Sorry, sick leave may not be carried over [13].",
+            "Don't worry, sick leave may be carried over [13].",
+            "unsupported_claim",
+        ),
+        ("事假怎麼算？", "很抱歉，事假期間不給工資。[2]", "請放心，事假期間工資照給。[2]", "unsupported_claim"),
+        ("Does sick leave carry over?", "No, it may not be carried over [13].", "Yes [13].", "unsupported_claim"),
+        ("Can I carry over sick leave?", "No [13].", "Yes, you can [13].", "unsupported_claim"),
+        ("試用期間可不可以申請遠距工作？", "不可以。[2]", "可以。[2]", "unsupported_claim"),
+        (
+            "Where do I send the note?",
+            "Send it to nurse@example.com [13].",
+            "Send it to leave@example.com [13].",
+            "unsupported_claim",
+        ),
+        ("Which course is for the reach truck?", "It is TR-202 [15].", "It is TR-202 [14].", "unsupported_figure"),
     ],
 )
 def test_the_right_answer_passes_and_its_twin_does_not(encoders, question, right, wrong, code):
@@ -130,3 +159,9 @@ def test_a_calculated_date_has_a_weekday(encoders):
     for weekday, faults in (("Wednesday", []), ("Saturday", ["unsupported_figure"])):
         answer, question = f"By {weekday}, April 1, 2026 [1].", "I spent it on 2026-03-22. By when must I claim?"
         assert checked(encoders, PASSAGES, answer, question, expression="add_days(2026-03-22, 10)") == faults
+
+
+@pytest.mark.parametrize(("expression", "days"), [("1 * 12", 12), ("2 * 12", 24), ("2 * 7", 14)])
+def test_factors_alone_make_no_figure(encoders, expression, days):
+    answer, question = f"You get {days} days of sick leave a year [13].", "How many days of sick leave do I get?"
+    assert checked(encoders, PASSAGES, answer, question, expression=expression) == ["unsupported_figure"]
