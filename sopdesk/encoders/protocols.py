@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 MOST_EMBEDDED = 512  # tokens. Some models take 32,000, but 4,000 already need 2 GB for attention
+
+Cosines = TypeVar("Cosines", float, Floats)
+
+
+def closeness_of(cosines: Cosines, floor: float) -> Cosines:
+    """How far they are on the way from `floor`, the cosine of unrelated texts, to 1."""
+    return (cosines - floor) / (1 - floor)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from functools import cache
 from importlib.resources import files
 
 from sopdesk.encoders.loading import Encoders
-from sopdesk.encoders.protocols import Embedder, Floats
+from sopdesk.encoders.protocols import Embedder, Floats, closeness_of
 from sopdesk.retrieval.glossary import Expansion, expansions, reworded
 from sopdesk.retrieval.reach import Reach
 from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
@@ -61,7 +61,7 @@ def vectors_of(texts: Sequence[str], embedder: Embedder) -> Floats:
 
 
 def is_worth_comparing(cosines: Floats, embedder: Embedder) -> Floats:
-    return _closeness(cosines, embedder) >= _WORTH_COMPARING  # type: ignore[return-value]
+    return closeness_of(cosines, embedder.floor) >= _WORTH_COMPARING  # type: ignore[return-value]
 
 
 def is_verbatim(first: str, second: str) -> bool:
@@ -94,7 +94,7 @@ def signals_of(asked: Wording, stored: Wording, answer: str, reach: Reach, encod
         is_chinese(asked.text) != is_chinese(stored.text),
         _Content(f"{stored.text} {answer}", reach),
     )
-    closeness = float(_closeness(asked.vector @ stored.vector, encoders.embedder))
+    closeness = closeness_of(float(asked.vector @ stored.vector), encoders.embedder.floor)
     pairs = (ours, theirs), (theirs, ours), (ours, answered)
     added, dropped, unanswered = (0 if is_translated else a.words_beyond(b) for a, b in pairs)
     by_words = {
@@ -165,10 +165,6 @@ def _specifics(text: str) -> set[object]:
     years = (each.first.year for each in find_periods(text))
     whom = *kinds_in(_TEMPORARY.sub("temp", folded)), *places_in(text)
     return {*((each.size, each.lean < 0) for each in figures), *dates, *years, *codes_in(text), *whom}
-
-
-def _closeness(cosines: Floats, embedder: Embedder) -> Floats:
-    return (cosines - embedder.floor) / (1 - embedder.floor)
 
 
 @cache

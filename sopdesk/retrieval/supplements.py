@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
+from sopdesk.encoders.protocols import closeness_of
 from sopdesk.retrieval.candidates import Hit
 from sopdesk.retrieval.inquiry import Inquiry
 from sopdesk.retrieval.results import Standing
@@ -84,14 +85,14 @@ def _signals(own: Inquiry, general: Inquiry, floor: float) -> Signals:
         "topic_mentioned": ours["topic_mentioned"],
         "like_a_sure_rule": alike * (general.log_odds > 0),
         # Then it stands in for that other general rule, and not for this one.
-        "liker_another": (likest - floor) / (1 - floor) - alike if general.picks else 0,
+        "liker_another": closeness_of(likest, floor) - alike if general.picks else 0,
     }
 
 
 def _closeness(own: Inquiry, general: Inquiry, floor: float) -> float:
     if not general.picks:
         return 0
-    return (float(own.lines[0].chunk.vector @ general.lines[0].chunk.vector) - floor) / (1 - floor)
+    return closeness_of(float(own.lines[0].chunk.vector @ general.lines[0].chunk.vector), floor)
 
 
 def _figures(inquiry: Inquiry) -> set[object]:

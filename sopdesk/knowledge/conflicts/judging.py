@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from sopdesk.encoders.loading import Encoders
-from sopdesk.encoders.protocols import Floats, Inference
+from sopdesk.encoders.protocols import Floats, Inference, closeness_of
 from sopdesk.errors import EncoderUnavailableError
 from sopdesk.knowledge.conflicts.pairing import Pair
 from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
@@ -55,11 +55,8 @@ class Judge:
         return self._encoders.embedder.embed_query(to_simplified(text))
 
     def _meaning(self, pair: Pair) -> Signals:
-        floor, (one, other) = (
-            self._encoders.embedder.floor,
-            (self._vector(each.text) for each in (pair.one, pair.other)),
-        )
-        alike = (float(one @ other) - floor) / (1 - floor)
+        one, other = (self._vector(each.text) for each in (pair.one, pair.other))
+        alike = closeness_of(float(one @ other), self._encoders.embedder.floor)
         return {"alike": alike, "alike_if_opposite": alike * (pair.kind == "opposite")}
 
     def _inference(self, pair: Pair) -> Signals:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import sqlalchemy as sa
 
-from sopdesk.encoders.protocols import Floats
+from sopdesk.encoders.protocols import Floats, closeness_of
 from sopdesk.retrieval.weights import Signals
 from sopdesk.store import tables
 from sopdesk.store.chunks import CHUNKS_TO_DOCUMENTS, VECTOR_TYPE
@@ -42,9 +42,7 @@ def nearest(database: Database, among: sa.ColumnElement[bool], edition_ids: Sequ
                 values = np.concatenate([best[row], cosines[row, better]])
                 order = np.argsort(-values, kind="stable")[:_NEAREST]
                 best[row], ids[row] = values[order], np.concatenate([ids[row], others.ids[better]])[order]
-        for id_, its, closeness in zip(
-            own.ids.tolist(), ids.tolist(), ((best - floor) / (1 - floor)).tolist(), strict=True
-        ):
+        for id_, its, closeness in zip(own.ids.tolist(), ids.tolist(), closeness_of(best, floor).tolist(), strict=True):
             signals = [{"near": each, "stands_out": min(each - closeness[-1], 0.3)} for each in closeness]
             found.append(
                 Near(id_, [each for each in zip(its, signals, strict=True) if each[1]["near"] >= _WORTH_READING])
