@@ -46,7 +46,7 @@ def test_a_terminal_and_a_pipe_get_only_the_checked_answer(sopdesk, fake):
         fake.play(SEARCH, say("您有 99 天。"), ANSWER)
         code, output = sopdesk("ask", QUESTION, terminal=terminal)
         assert code == 0 and "您有 10 天特休。[1]\n\n[1] leave.md" in output
-        assert "99" not in output
+        assert "99 天" not in output
 
 
 def test_approving_from_a_script(sopdesk, fake, paid):

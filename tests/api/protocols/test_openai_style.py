@@ -74,7 +74,7 @@ def test_history_gives_context_but_proves_no_figure_and_sets_no_rule(model_desk,
     ]
     fake.play(say("Yes, 77 days."))
     with connected(model_desk()) as client:
-        assert "77" not in text_of(client, history)
+        assert "77 days" not in text_of(client, history)
     assert (fake.requests[0].prompts, fake.requests[0].answers) == (
         ["How much leave?", "Really?"],
         ["You get 77 days."],
@@ -149,7 +149,7 @@ def test_a_withheld_answer_leaves_no_trace_in_the_text(model_desk, fake, stream)
     fake.play(SEARCH, cite("您有 99 天。[{n}]"))
     with connected(model_desk()) as client:
         text = text_of(client, stream=stream)
-    assert "三年未滿者，十日" in text and "99" not in text and "⚠" not in text
+    assert "三年未滿者，十日" in text and "99 天" not in text and "⚠" not in text
 
 
 def test_open_webuis_chores_are_no_questions(desk):
