@@ -29,12 +29,16 @@ CORPORA = Path(__file__).with_name("corpora")
 MODEL = "ibm-granite/granite-3.3-2b-instruct"
 
 
-def chosen(file: Path, count: int) -> list[Question]:
+def chosen(file: Path, count: int, offset: int = 0) -> list[Question]:
     """Evenly spaced, and a quarter of them unanswerable."""
     alone = [each for each in read_questions(file) if not each.earlier]
     groups = [[each for each in alone if bool(each.evidence) == has_one] for has_one in (True, False)]
     counts = count - count // 4, count // 4
-    return [some[at * len(some) // n] for some, n in zip(groups, counts, strict=True) for at in range(n)]
+    return [
+        some[(at * len(some) // n + offset) % len(some)]
+        for some, n in zip(groups, counts, strict=True)
+        for at in range(n)
+    ]
 
 
 def judged(question: Question, answer: Answer) -> dict[str, bool]:
@@ -62,7 +66,8 @@ def judged(question: Question, answer: Answer) -> dict[str, bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--each", type=int, default=22, help="questions for each handbook")
+    parser.add_argument("--each", type=int, default=12, help="questions for each handbook")
+    parser.add_argument("--offset", type=int, default=0, help="take each question so many places further on")
     parser.add_argument("--tools", action="store_true", help="offer it tools, in place of searching first")
     options, settings = parser.parse_args(), load_settings()
     totals, seconds = defaultdict(Counter), defaultdict(list)
@@ -81,7 +86,7 @@ def main() -> None:
                 Desk(home, **model, **patience, retrieve_first=not options.tools) as desk,
             ):
                 alone.ingest(folder / "docs")
-                for question in chosen(folder / "questions.jsonl", options.each):
+                for question in chosen(folder / "questions.jsonl", options.each, options.offset):
                     for name, answerer in (("quoting", alone), ("model", desk)):
                         started, answer = time.monotonic(), answerer.ask(question.question)
                         seconds[name].append(time.monotonic() - started)

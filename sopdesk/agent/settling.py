@@ -10,7 +10,7 @@ from sopdesk.agent.checks.asides import admits_a_gap, only_asks
 from sopdesk.agent.checks.statements import opens_with_a_gap, statements_of
 from sopdesk.agent.context import RunContext
 from sopdesk.agent.grounding import collaborators_results, needs_source, own_finding
-from sopdesk.agent.quoting.reply import as_applied, with_conflicts, with_quotes
+from sopdesk.agent.quoting.reply import as_applied, laid_out, with_conflicts, with_quotes
 from sopdesk.agent.withholding import withheld
 from sopdesk.answering.drafts import Draft
 from sopdesk.answering.evidence import Evidence
@@ -64,6 +64,11 @@ async def _with_what_was_found(context: RunContext, phrases: Phrases) -> Draft:
         return with_conflicts(draft, evidence.disputes, evidence, phrases)
     if opens_with_a_gap(draft) and finding.verdict == "sure" and relevance.cites_what_was_found(draft, finding):
         return await withheld(context, [_OVERLOOKED], phrases)
+    if draft.says_not_found and not draft.cited and admits_a_gap(draft.text):  # search doubts that, so it is not said
+        lead_in = phrases.unsure_of_this if finding.verdict == "sure" else phrases.unsure
+        return replace(
+            laid_out(finding, evidence, replace(phrases, quoting=lead_in)), says_not_found=True, is_copied=True
+        )
     opening = draft.text.strip() or (phrases.not_found if draft.says_not_found else phrases.stopped)
     return _followed_by(finding.quotes, replace(draft, text=opening, is_copied=True), finding, evidence, phrases)
 

@@ -59,8 +59,10 @@ class Draft:
         for n, cited in enumerate(self.cited, 1):
             passage = cited.passage
             if not (quote := cited.quote):
-                # Small models put the marker before its sentence.
-                claim = cited.claim or MARKER.split(self.text.partition(f"[{n}]")[2].lstrip())[0].partition("\n")[0]
+                before, _, after = self.text.partition(f"[{n}]")
+                follows = MARKER.split(after.lstrip(" "))[0].partition("\n")[0]
+                opens_its_line = not before.rpartition("\n")[2].strip()  # as small models write it
+                claim = (opens_its_line and follows.strip()) or cited.claim
                 line = supporting_line(question, claim, passage, reranker())
                 quote = next((rule for rule in self.rules if line in rule and rule in passage.text), line)
             places = places_of(quote, passage.text, self.text)
