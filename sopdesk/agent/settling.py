@@ -21,6 +21,7 @@ _IN_DOUBT = 0.5
 _OVERLOOKED = Notice(
     code="unsupported_claim", message="It says that the documents do not tell, and search found a rule."
 )
+_INCOMPLETE = Notice(code="unsupported_claim", message="It gives only a part of the list that was asked for.")
 _NOT_THEIRS = Notice(
     code="unsupported_claim", message="Its source may not be the rule that holds for this person on that day."
 )
@@ -79,6 +80,8 @@ async def _applied(context: RunContext, phrases: Phrases) -> Draft:
         return await withheld(context, [_OVERLOOKED], phrases)
     if _rests_on_another_rule(draft, finding, evidence):
         return await withheld(context, [_NOT_THEIRS], phrases)
+    if finding and finding.verdict == "sure" and relevance.gives_a_part(draft, context.state.question, finding):
+        return await withheld(context, [_INCOMPLETE], phrases)
     judged = await _judged(context, finding, phrases)
     if not finding:
         return with_conflicts(judged, evidence.disputes, evidence, phrases)

@@ -25,6 +25,7 @@ _SHAPES: dict[Shape, re.Pattern[str]] = {
         r"|\b(?:which|what) (?:\w+ )?\w{3,}s (?:are|do|must)\b"
     ),
 }
+_WHICH_ONES = re.compile(r"哪[些几]|\b(?:which|what) (?:\w+ )?\w{3,}s (?:are|have|need)\b")
 _FIGURE = re.compile(
     r"\bhow (?:many|much|long|often|soon|far|early)\b|\bwhat time\b|\bwhen\b|多[少久长]|几|何时|什么时候"
 )
@@ -41,6 +42,10 @@ _CODE = re.compile(r"(?<![a-z\d-])[a-z]{1,6}(?:-[a-z]{1,6})*-?\d{2,}(?![a-z\d]|,
 def shape_of(question: str) -> Shape:
     folded = fold(question)
     return next((shape for shape, cue in _SHAPES.items() if cue.search(folded)), "rule")
+
+
+def asks_for_a_list(question: str) -> bool:
+    return shape_of(question) == "all" or bool(_WHICH_ONES.search(fold(question)))
 
 
 def asks_for_a_figure(question: str) -> bool:

@@ -90,14 +90,14 @@ def test_not_found_and_uncited_answers_are_marked(model_desk, fake):
     assert codes(uncited) == ["uncited", "withheld"]
     fake.play(SEARCH, say("[not_found] 文件沒有提到。"))
     near = desk.ask("可以帶狗上班嗎？")
-    assert near.status == "not_found" and near.answer.startswith("文件沒有提到。") and "這項規定" not in near.answer
+    assert near.status == "not_found" and near.answer.startswith("我無法確定答案。") and not near.is_sure
 
 
-@pytest.mark.parametrize(("sure_from", "lead"), [(0.3, "不過搜尋找到了這項規定"), (1, "不一定適用")])
+@pytest.mark.parametrize(("sure_from", "lead"), [(0.3, "請先核對來源"), (1, "不一定適用")])
 def test_what_a_model_overlooks_is_shown_with_the_searchs_own_doubt(model_desk, fake, sure_from, lead):
     fake.play(SEARCH, say("[not_found] 文件沒有提到。"))
     answer = model_desk(sure_from=sure_from).ask(QUESTION).answer
-    assert answer.startswith("文件沒有提到。") and lead in answer and "十日" in answer
+    assert "沒有提到" not in answer and lead in answer and "十日" in answer
 
 
 @every_provider

@@ -357,3 +357,27 @@ def test_the_line_that_search_is_sure_of_is_added_to_an_answer_from_its_neighbou
     (desk := model_desk()).ingest(SICK)
     fake.play(SEARCH_SICK, cite("Sick leave is 30 days a year, at half pay [{n}].", "half pay"))
     assert "may not be carried over" in desk.ask("May sick leave be carried over?").citations[-1].quote
+
+
+def test_the_documents_are_not_said_to_be_silent_above_a_passage_that_may_answer(model_desk, fake):
+    fake.play(SEARCH, say("[not_found] The passages do not mention what a room may cost."))
+    answer = model_desk(sure_from=1).ask(question := "How much may a hotel cost?")
+    assert (answer.status, answer.answer) == (
+        "not_found",
+        model_desk(model="quoting", sure_from=1).ask(question).answer,
+    )
+
+
+def test_a_marker_that_opens_a_line_cites_for_that_line(model_desk, fake):
+    (desk := model_desk()).ingest(SICK)
+    fake.play(SEARCH_SICK, cite("Sick leave is 30 days a year.\n\n[{n}] It may not be carried over.", "half pay"))
+    assert desk.ask("Tell me about sick leave").citations[0].quote.endswith("may not be carried over.")
+
+
+def test_a_part_of_a_list_is_not_given_as_the_whole(model_desk, fake):
+    rows = "Course,Form\nFirst aid,Practical\nData protection,Online\nForklift,Practical\nFire drill,Practical\n"
+    (desk := model_desk()).ingest(Upload("courses.csv", rows.encode()))
+    for named, expected in (("First aid, Forklift and Fire drill", False), ("Forklift", True)):
+        fake.play(call("search_docs", query="courses"), cite(f"Practical: {named} [{{n}}].", "Forklift"))
+        answer = desk.ask("Which courses are practical?")
+        assert ("withheld" in codes(answer)) == expected and "Fire drill" in answer.answer

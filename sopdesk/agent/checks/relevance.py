@@ -1,6 +1,8 @@
 """Whether a written answer that has passed its checks answers the question. It may restate a nearby rule."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from sopdesk.agent.checks.weights import weights_of
 from sopdesk.answering.answers import Citation
@@ -11,8 +13,10 @@ from sopdesk.retrieval.glossary import Glossary, starter_glossary
 from sopdesk.retrieval.query import prepare
 from sopdesk.retrieval.results import Finding, Quote
 from sopdesk.retrieval.weights import Signals, probability, score, softened_log_odds
+from sopdesk.text.asking import asks_for_a_list
 from sopdesk.text.language import is_chinese
 from sopdesk.text.markers import is_list_item
+from sopdesk.text.sections import TABLE_RULE
 from sopdesk.text.terms import terms
 
 
@@ -50,3 +54,14 @@ def passed_over(citations: Sequence[Citation], finding: Finding) -> list[Quote]:
         return overlaps and all(line in cited for line in quote.text.split("\n") if is_list_item(line))
 
     return [each for each in finding.quotes if not is_cited(each)]
+
+
+def gives_a_part(draft: Draft, question: str, finding: Finding) -> bool:
+    """Asked for a list, it names some of the rows or items that search found, and not others."""
+    lines = [line for quote in finding.quotes for line in quote.text.split("\n")]
+    headers = {line for line, below in pairwise(lines) if TABLE_RULE.fullmatch(below)}
+    items = [line for line in lines if (line.startswith("|") or is_list_item(line)) and line not in headers]
+    words = [{term for term in terms(item) if len(term) > 1} for item in items]
+    counts, said = Counter(term for own in words for term in own), set(terms(MARKER.sub("", draft.text)))
+    telling = [{term for term in own if counts[term] == 1} - set(terms(question)) for own in words]
+    return asks_for_a_list(question) and len({own.isdisjoint(said) for own in telling if own}) > 1
