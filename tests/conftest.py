@@ -13,6 +13,7 @@ from sopdesk.encoders.loading import Encoders
 from sopdesk.settings import load_settings
 from tests.support.asking import fake, model_desk, model_server, policies_home  # noqa: F401
 from tests.support.mail import mailbox  # noqa: F401
+from tests.support.reuse import keeping_readers, remember_encodings
 from tests.support.stores import faked_qdrant, postgres, qdrant, store  # noqa: F401
 from tests.support.waiting import clock, make_patient, time_out_when  # noqa: F401
 
@@ -36,7 +37,9 @@ def clean_environment(tmp_path_factory):
             "sopdesk.knowledge.conflicts.process.QUIET_SECONDS", 10**6
         )  # or it would start in slow tests only
         patch.chdir(tmp_path_factory.mktemp("cwd"))
-        yield
+        remember_encodings(patch)
+        with keeping_readers(patch):
+            yield
 
 
 @pytest.fixture(scope="session")
